@@ -1,0 +1,1 @@
+"""One file a subcommand: parse the arguments, call the library, write the result."""

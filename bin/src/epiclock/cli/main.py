@@ -1,0 +1,67 @@
+"""The `epiclock` command. Each subcommand is the module of its name in this package."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import epiclock.cli
+from epiclock import __version__
+from epiclock.errors import InputError
+
+NOT_COMMANDS = {"main", "options"}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"epiclock {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """From bisulfite reads and ChIP-seq peaks to epigenetic age."""
+
+
+def build_app(wanted: str = "") -> typer.Typer:
+    """The application, holding only the `wanted` subcommand if there is one of that name."""
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    modules = {
+        found.name.replace("_", "-"): found.name
+        for found in pkgutil.iter_modules(epiclock.cli.__path__)
+        if found.name not in NOT_COMMANDS
+    }
+    for name in [wanted] if wanted in modules else modules:
+        command = importlib.import_module(f"epiclock.cli.{modules[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name, no_args_is_help=True)(command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command and exit: 0 on success, 2 for bad input, 1 for a fault of the machine."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    logger = logging.getLogger("epiclock")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [logging.StreamHandler()]
+    try:
+        build_app(arguments[0] if arguments else "")(arguments, prog_name="epiclock")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError | FileNotFoundError) else 1)

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def _limit_threads(threads: int) -> int:
+    # Numerical libraries read these once, on import, which commands put off until they run.
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+    return threads
+
+
+def file_argument(help_text: str, metavar: str) -> Any:
+    return typer.Argument(help=help_text, metavar=metavar, exists=True, show_default=False)
+
+
+def file_option(help_text: str, *names: str) -> Any:
+    return typer.Option(*names, help=help_text, exists=True, show_default=False)
+
+
+Threads = Annotated[
+    int,
+    typer.Option(min=1, envvar="EPICLOCK_THREADS", callback=_limit_threads, help="Cores to use."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="Seed of every random choice.")]
+Genome = Annotated[str, typer.Option(help="Genome build of the coordinates.")]
+AgeUnit = Annotated[
+    str | None,
+    typer.Option(
+        "--age-unit", "--age_unit", help="Unit of a bare `age` column: days, weeks, months, years."
+    ),
+]
+OutFolder = Annotated[Path, typer.Option(help="Folder to write.", file_okay=False)]
+OutFile = Annotated[Path, typer.Option(help="File to write.", dir_okay=False)]
+SheetArgument = Annotated[Path, file_argument("Sample sheet: CSV, TSV or xlsx.", "SHEET")]
+SheetOption = Annotated[Path, file_option("Sample sheet: CSV, TSV or xlsx.", "--samples")]
+Fasta = Annotated[Path | None, file_option("Reference genome.")]

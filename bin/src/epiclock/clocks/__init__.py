@@ -1,0 +1,1 @@
+"""Fitting, validating, storing and applying clocks."""

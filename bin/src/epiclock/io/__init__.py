@@ -1,0 +1,1 @@
+"""Sample sheets, call formats, genomes and stores."""

@@ -1,0 +1,168 @@
+"""One sample's methylation counts, and the Parquet store that holds them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from epiclock.arrays import Bools, Ints
+from epiclock.io.chromosomes import canonical_build
+from epiclock.io.sites import Sites
+from epiclock.io.store import open_store, write_store
+
+FORMAT_VERSION = 1
+
+# What a row's position is: the C of the top strand, the C of the bottom strand (the reference's
+# G), a cytosine of a strand that the source does not tell, or the top C of a whole CpG.
+TOP, BOTTOM, UNKNOWN, POOLED = 1, -1, 0, 2
+
+# Quality figures that add up over runs: whole numbers, lists of them, or further such mappings.
+Tallies = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Reads at each measured CpG cytosine. A site without reads has no row."""
+
+    sites: Sites
+    strand: Ints
+    methylated: Ints
+    total: Ints
+    genome: str
+    tallies: Tallies = field(default_factory=dict)
+
+    @classmethod
+    def from_rows(
+        cls,
+        names: Sequence[str],
+        codes: Ints,
+        positions: Ints,
+        strand: Ints,
+        methylated: Ints,
+        total: Ints,
+        genome: str,
+        tallies: Tallies | None = None,
+    ) -> Self:
+        """Counts from rows in any order; row i lies on `names[codes[i]]`. Repeats are summed."""
+        if not total.all():
+            measured = total > 0
+            codes, positions, strand = codes[measured], positions[measured], strand[measured]
+            methylated, total = methylated[measured], total[measured]
+        sites, site_of_row = Sites.build(names, codes, positions)
+        strands = np.zeros(len(sites), dtype=np.int8)
+        if len(sites) == len(site_of_row):
+            strands[site_of_row] = strand
+        else:
+            for known in (BOTTOM, TOP, POOLED):
+                strands[site_of_row[strand == known]] = known
+        methylated, total = (
+            np.bincount(site_of_row, reads, len(sites)).astype(np.uint32)
+            for reads in (methylated, total)
+        )
+        return cls(sites, strands, methylated, total, canonical_build(genome), tallies or {})
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    def __getitem__(self, kept: Bools | Ints | slice) -> "Counts":
+        return replace(
+            self,
+            sites=self.sites[kept],
+            strand=self.strand[kept],
+            methylated=self.methylated[kept],
+            total=self.total[kept],
+        )
+
+    @property
+    def strands_known(self) -> bool:
+        return bool(np.all(self.strand != UNKNOWN))
+
+    def pooled(self) -> "Counts":
+        """Both strands of each CpG summed on its top C. Needs `strands_known`."""
+        if not self.strands_known:
+            raise ValueError("cytosines of unknown strand cannot be pooled")
+        keys = self.sites.keys - (self.strand == BOTTOM)
+        first = np.flatnonzero(np.diff(keys, prepend=-1))
+        return replace(
+            self,
+            sites=Sites(self.sites.chromosomes, keys[first]),
+            strand=np.full(len(first), POOLED, dtype=np.int8),
+            methylated=np.add.reduceat(self.methylated, first, dtype=np.uint32),
+            total=np.add.reduceat(self.total, first, dtype=np.uint32),
+        )
+
+
+def add_tallies(left: Any, right: Any) -> Any:
+    if left is None or right is None:
+        return right if left is None else left
+    if isinstance(left, dict):
+        return {key: add_tallies(left.get(key), right.get(key)) for key in left | right}
+    if isinstance(left, list):
+        return [add_tallies(*pair) for pair in zip_longest(left, right)]
+    return left + right
+
+
+def sum_counts(parts: Sequence[Counts]) -> Counts:
+    """Technical replicates, or pieces of one run, as one sample. All are on one build."""
+    if len(parts) == 1:
+        return parts[0]
+    if any(np.any(part.strand == POOLED) for part in parts):
+        parts = [part.pooled() for part in parts]
+    names: list[str] = []
+    codes = []
+    tallies: Tallies = {}
+    for part in parts:
+        codes.append(part.sites.codes + len(names))
+        names += part.sites.chromosomes
+        tallies = add_tallies(tallies, part.tallies)
+    return Counts.from_rows(
+        names,
+        np.concatenate(codes),
+        np.concatenate([part.sites.positions for part in parts]),
+        np.concatenate([part.strand for part in parts]),
+        np.concatenate([part.methylated for part in parts]),
+        np.concatenate([part.total for part in parts]),
+        parts[0].genome,
+        tallies,
+    )
+
+
+def write_counts(path: Path, counts: Counts) -> None:
+    chromosomes = pa.array(counts.sites.chromosomes, pa.string())
+    table = pa.table(
+        {
+            "chrom": pa.DictionaryArray.from_arrays(
+                counts.sites.codes.astype(np.int32), chromosomes
+            ),
+            "pos": counts.sites.positions.astype(np.uint32),
+            "strand": counts.strand.astype(np.int8),
+            "methylated": counts.methylated.astype(np.uint32),
+            "total": counts.total.astype(np.uint32),
+        }
+    )
+    write_store(
+        path,
+        table,
+        "counts",
+        FORMAT_VERSION,
+        {"genome": counts.genome, "tallies": counts.tallies},
+        use_dictionary=["chrom", "strand", "methylated", "total"],
+        column_encoding={"pos": "DELTA_BINARY_PACKED"},
+    )
+
+
+def read_counts(path: Path) -> Counts:
+    store, header = open_store(path, "counts", FORMAT_VERSION)
+    table = store.read(use_threads=False).unify_dictionaries()
+    chrom = table["chrom"].combine_chunks()
+    sites, _ = Sites.build(
+        chrom.dictionary.to_pylist(), chrom.indices.to_numpy(), table["pos"].to_numpy()
+    )
+    strand, methylated, total = (
+        table[name].to_numpy() for name in ("strand", "methylated", "total")
+    )
+    return Counts(sites, strand, methylated, total, header["genome"], header["tallies"])

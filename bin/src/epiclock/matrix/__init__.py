@@ -1,0 +1,1 @@
+"""From counts to a matrix of confident CpGs."""

@@ -1,0 +1,1 @@
+"""The pan-epigenetic clock and its association analyses."""

@@ -1,0 +1,1 @@
+"""Age acceleration and association mapping."""

@@ -1,0 +1,30 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>epiclock</groupId>
+  <artifactId>nextflow-runtime</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <!-- Nextflow 25.04.4 names two artifacts that were not published at that version. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.nextflow</groupId>
+        <artifactId>nf-lang</artifactId>
+        <version>25.04.0</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+  <dependencies>
+    <dependency>
+      <groupId>io.nextflow</groupId>
+      <artifactId>nextflow</artifactId>
+      <version>25.04.4</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.seqera</groupId>
+          <artifactId>lib-trace</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+</project>
