@@ -1,0 +1,38 @@
+"""CPU time and peak memory of a whole process, start-up included, and a table to print them in."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "EPICLOCK_THREADS": "1"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float
+    peak_gb: float
+    output: str
+
+
+def measure(*command: object, cwd: os.PathLike[str] | None = None) -> Cost:
+    """Run a command on one thread. GNU time starts it, so our own memory is not counted as its."""
+    with tempfile.NamedTemporaryFile("r") as log:
+        finished = subprocess.run(
+            ["time", "-f", "%U %S %M", "-o", log.name, *map(str, command)],
+            cwd=cwd,
+            env=os.environ | ONE_THREAD,
+            capture_output=True,
+            text=True,
+        )
+        if finished.returncode:
+            raise RuntimeError(f"{command[0]} failed:\n{finished.stderr[-2000:]}")
+        user, system, kilobytes = map(float, log.read().split())
+    return Cost(user + system, kilobytes * 1024 / 1e9, finished.stdout)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)
