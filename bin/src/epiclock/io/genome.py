@@ -1,0 +1,98 @@
+"""A reference genome, read one chromosome at a time."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from isal import igzip, isal_zlib
+
+from epiclock.arrays import Bytes
+from epiclock.errors import InputError
+from epiclock.io.chromosomes import canonical_chromosome
+
+BLOCK_BYTES = 1 << 22
+GZIP_MAGIC = b"\x1f\x8b"
+UPPER_CASE = bytes(range(256)).upper()
+WHITESPACE = b" \t\r\n"
+
+
+class Reference:
+    """A plain or gzipped FASTA file. It needs no index, and nothing is written beside it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = Path(path)
+        self._file = _open_seekable(self.path)
+        weakref.finalize(self, self._file.close)
+        #: The file's own spelling of each chromosome, by canonical name, in the file's order.
+        self.names: dict[str, str] = {}
+        self._spans: dict[str, tuple[int, int]] = {}
+        for name, span in self._records():
+            canonical = canonical_chromosome(name)
+            if canonical in self.names:
+                raise InputError(
+                    f"{path} holds one chromosome twice, as {self.names[canonical]} and {name}. "
+                    "Remove one of them."
+                )
+            self.names[canonical], self._spans[canonical] = name, span
+
+    @cached_property
+    def lengths(self) -> dict[str, int]:
+        """The length of each chromosome, by canonical name."""
+        return {name: sum(map(len, self._blocks(name))) for name in self.names}
+
+    def __contains__(self, name: str) -> bool:
+        return canonical_chromosome(name) in self.names
+
+    def sequence(self, name: str) -> Bytes:
+        """A chromosome, under any spelling, as upper-case ASCII. KeyError if there is none."""
+        bases = bytearray()
+        for block in self._blocks(canonical_chromosome(name)):
+            bases += block
+        return np.frombuffer(bases, dtype=np.uint8)
+
+    def _blocks(self, canonical: str) -> Iterator[bytes]:
+        start, stop = self._spans[canonical]
+        for offset in range(start, stop, BLOCK_BYTES):
+            self._file.seek(offset)
+            block = self._file.read(min(BLOCK_BYTES, stop - offset))
+            yield block.translate(UPPER_CASE, WHITESPACE)
+
+    def _records(self) -> Iterator[tuple[str, tuple[int, int]]]:
+        """Each record's name, and the bytes of the file that its sequence takes."""
+        if not self._file.read(1024).decode("utf-8-sig", "replace").lstrip().startswith(">"):
+            raise InputError(f"{self.path} is not a FASTA file: it does not begin with '>'.")
+        self._file.seek(0)
+        name, start = "", 0
+        while block := self._file.read(BLOCK_BYTES) + self._file.readline():
+            offset = self._file.tell() - len(block)
+            end = 0
+            while (mark := block.find(b">", end)) >= 0:
+                if name:
+                    yield name, (start, offset + mark)
+                end = block.find(b"\n", mark) + 1 or len(block)
+                words = block[mark + 1 : end].decode(errors="replace").split()
+                if not words:
+                    raise InputError(f"{self.path} has a sequence without a name. Name it.")
+                name, start = words[0], offset + end
+        yield name, (start, self._file.tell())
+
+
+def _open_seekable(path: Path) -> IO[bytes]:
+    """The file itself, or if it is gzipped a nameless temporary copy of its text."""
+    with path.open("rb") as file:
+        if file.read(2) != GZIP_MAGIC:
+            return path.open("rb")
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (the Reference closes it)
+    try:
+        with igzip.IGzipFile(path) as packed:
+            shutil.copyfileobj(packed, copy, BLOCK_BYTES)
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+        copy.close()
+        raise InputError(f"{path} is cut short or damaged. Download it again.") from error
+    copy.seek(0)
+    return copy
