@@ -1,0 +1,10 @@
+# Versions of the programs that set-up and the images install. Python packages are pinned in
+# containers/requirements*.txt, and Nextflow in nextflow-pom.xml.
+BISMARK=3.1.0
+TRIM_GALORE=2.7.0
+PYTHON=3.12.15
+PYTHON2=2.7.15
+UV=0.14.0
+RATTLER=0.30.0
+OLDEST_RUST=1.89.0
+RUST=1.95.0
