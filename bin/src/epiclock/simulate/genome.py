@@ -45,6 +45,10 @@ class Genome:
     sequences: dict[str, Bytes]
     features: pd.DataFrame
 
+    @property
+    def islands(self) -> pd.DataFrame:
+        return self.features[self.features["kind"] == "island"]
+
 
 def simulate_genome(
     length: int = 1_000_000, chromosomes: int = 3, seed: int = 1, island_spacing: int = 40_000

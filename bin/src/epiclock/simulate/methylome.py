@@ -16,7 +16,7 @@ from epiclock.simulate.genome import Genome, cpg_positions, is_mspi_site
 AUTOSOMES = 19
 CHROMOSOME_LENGTH = 130_000_000
 RARE_SHARE, RARE_CARRIERS = 0.04, 0.01
-DEPTH_SHAPE = 12.0
+DEPTH_SPREAD = 0.28
 
 
 def named_rng(seed: int, *names: str) -> np.random.Generator:
@@ -56,7 +56,7 @@ class Landscape:
     def of_genome(cls, genome: Genome, read_length: int = 100) -> Self:
         """Every CpG of a simulated genome, in order."""
         codes, positions, fragment, lengths, in_island, in_reach = [], [], [], [], [], []
-        islands = genome.features[genome.features["kind"] == "island"]
+        islands = genome.islands
         for code, (name, sequence) in enumerate(genome.sequences.items()):
             cpgs = cpg_positions(sequence)
             cuts = np.r_[0, cpgs[is_mspi_site(sequence, cpgs)], len(sequence)]
@@ -71,6 +71,9 @@ class Landscape:
         sites, _ = Sites.build(list(genome.sequences), np.hstack(codes), np.hstack(positions))
         return cls(sites, *map(np.hstack, (fragment, lengths, in_island, in_reach)))
 
+    def by_chromosome(self, levels: Floats) -> dict[str, Floats]:
+        return {name: levels[rows] for name, rows in self.sites.by_chromosome()}
+
 
 @dataclass(frozen=True)
 class Study:
@@ -83,7 +86,7 @@ class Study:
     def recovery(self, lengths: Ints) -> Floats:
         """The share of fragments of each length that survives size selection."""
         inside = np.minimum(lengths - self.sizes[0], self.sizes[1] - lengths)
-        return np.asarray(0.5 + 0.5 * np.tanh(inside / 8))
+        return np.asarray(0.5 + 0.5 * np.tanh(inside.astype(np.float32) / 8))
 
 
 @dataclass(frozen=True)
@@ -153,14 +156,16 @@ class Methylome:
     def _depth(self, rng: np.random.Generator, study: Study) -> Floats:
         """Expected reads of each fragment in one library."""
         expected = study.depth * study.recovery(self.landscape.fragment_length) * self._abundance
-        spread = rng.gamma(DEPTH_SHAPE, 1 / DEPTH_SHAPE, len(expected))
+        spread = np.exp(DEPTH_SPREAD * rng.standard_normal(len(expected), dtype=np.float32))
         return np.asarray(expected * spread * rng.lognormal(0, 0.15))
 
     def pooled_reads(self, sample: str, levels: Floats, study: Study) -> tuple[Ints, Ints]:
         """Methylated and total reads at every CpG, both strands together; 0 where unmeasured."""
+        from epiclock.simulate.binomial import draw_binomial  # The demo can do without numba.
+
         rng = named_rng(self.seed, "reads", sample)
         total = rng.poisson(self._depth(rng, study))[self.landscape.fragment_of_site]
-        return rng.binomial(total, levels), total
+        return draw_binomial(rng, total, levels), total
 
     def counts(
         self, sample: str, levels: Floats, study: Study, pooled: bool = False, genome: str = "mm10"
@@ -183,8 +188,9 @@ class Methylome:
         )
         return counts[total > 0]
 
-    def truth(self) -> pd.DataFrame:
-        """Each CpG's level at 10 months, and its change in log odds a unit of the age signal."""
-        level = 1 / (1 + np.exp(-self.baseline))
-        labels = self.landscape.sites.labels()
-        return pd.DataFrame({"site": labels, "level": level, "age_slope": self.slope + 0.0})
+    def ageing_sites(self) -> pd.DataFrame:
+        """The CpGs that change with age: their level at 10 months, and slope in log odds."""
+        ageing = self.slope != 0
+        level = 1 / (1 + np.exp(-self.baseline[ageing]))
+        labels = self.landscape.sites[ageing].labels()
+        return pd.DataFrame({"site": labels, "level": level, "slope": self.slope[ageing]})

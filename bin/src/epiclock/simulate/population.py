@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from epiclock.io.counts import Counts
 from epiclock.simulate.methylome import Effects, Landscape, Methylome, Study, named_rng
 
 TISSUES = ("liver", "blood", "kidney", "lung", "muscle", "adipose", "heart", "cortex")
-SHEET_COLUMNS = ["sample", "age_months", "tissue", "study", "sex"]
 YOUNGEST, OLDEST = 1.5, 30.0
 PACE_SD = 0.06
 
@@ -32,24 +32,29 @@ class Population:
     methylome: Methylome
     studies: dict[str, Study]
 
-    def levels(self, row: int) -> Floats:
-        animal = self.animals.iloc[row]
-        return self.methylome.levels(*animal[["sample", "biological_age", "tissue", "study"]])
+    def _of(self, row: int, *columns: str) -> list[Any]:
+        return [self.animals[column].iat[row] for column in columns]
 
-    def _draws(self) -> Iterator[tuple[str, Floats, Study]]:
-        for row, (sample, study) in enumerate(self.animals[["sample", "study"]].to_numpy()):
-            yield sample, self.levels(row), self.studies[study]
+    def levels(self, row: int) -> Floats:
+        return self.methylome.levels(*self._of(row, "sample", "biological_age", "tissue", "study"))
+
+    def _draw(self, row: int) -> tuple[str, Floats, Study]:
+        sample, study = self._of(row, "sample", "study")
+        return sample, self.levels(row), self.studies[study]
+
+    def counts_of(self, row: int, pooled: bool = False) -> Counts:
+        return self.methylome.counts(*self._draw(row), pooled=pooled)
 
     def counts(self, pooled: bool = False) -> Iterator[Counts]:
         """Each animal's counts in turn."""
-        return (self.methylome.counts(*draw, pooled=pooled) for draw in self._draws())
+        return (self.counts_of(row, pooled) for row in range(len(self.animals)))
 
     def reads(self) -> tuple[Ints, Ints]:
         """Methylated and total reads, samples by sites, strands pooled."""
         shape = (2, len(self.animals), len(self.methylome.landscape.sites))
         reads = np.empty(shape, dtype=np.uint16)
-        for row, draw in enumerate(self._draws()):
-            reads[0, row], reads[1, row] = self.methylome.pooled_reads(*draw)
+        for row in range(len(self.animals)):
+            reads[0, row], reads[1, row] = self.methylome.pooled_reads(*self._draw(row))
         return reads[0], reads[1]
 
     def values(self) -> Floats:
@@ -60,6 +65,25 @@ class Population:
 def fractions(methylated: Ints, total: Ints) -> Floats:
     with np.errstate(invalid="ignore"):
         return np.asarray(np.divide(methylated, total, dtype=np.float32))
+
+
+def draw_animals(
+    rng: np.random.Generator, samples: int, tissues: int, studies: int
+) -> pd.DataFrame:
+    months = rng.uniform(YOUNGEST, OLDEST, samples).round(1)
+    study = np.arange(samples) * studies // samples
+    # A study takes two neighbouring tissues, or more if some would otherwise be left out.
+    tissues_a_study = max(2, -(-tissues // studies))
+    tissue = (study * tissues // studies + np.arange(samples) % tissues_a_study) % tissues
+    return pd.DataFrame(
+        {
+            "sample": [f"mouse{number:04}" for number in range(1, samples + 1)],
+            "age_months": months,
+            "tissue": np.array(TISSUES)[tissue],
+            "study": [f"study{number + 1}" for number in study],
+            "sex": rng.choice(["female", "male"], samples),
+        }
+    )
 
 
 def simulate_population(
@@ -74,21 +98,8 @@ def simulate_population(
 ) -> Population:
     """With `size_selection`, studies differ in depth and keep different parts of the sites."""
     rng = named_rng(seed, "animals")
-    months = rng.uniform(YOUNGEST, OLDEST, samples).round(1)
-    study = np.arange(samples) * studies // samples
-    # A study takes two neighbouring tissues, or more if some would otherwise be left out.
-    tissues_a_study = max(2, -(-tissues // studies))
-    tissue = (study * tissues // studies + np.arange(samples) % tissues_a_study) % tissues
-    animals = pd.DataFrame(
-        {
-            "sample": [f"mouse{number:04}" for number in range(1, samples + 1)],
-            "age_months": months,
-            "tissue": np.array(TISSUES)[tissue],
-            "study": [f"study{number + 1}" for number in study],
-            "sex": rng.choice(["female", "male"], samples),
-            "biological_age": biological_age(rng, months),
-        }
-    )
+    animals = draw_animals(rng, samples, tissues, studies)
+    animals["biological_age"] = biological_age(rng, animals["age_months"])
     protocols = {
         name: _selective_study(name, depth, seed) if size_selection else Study(name, depth)
         for name in animals["study"].unique()
