@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -11,11 +11,13 @@ from typing import IO
 import numpy as np
 from isal import igzip, isal_zlib
 
-from epiclock.arrays import Bytes
+from epiclock.arrays import Bytes, Ints
 from epiclock.errors import InputError
 from epiclock.io.chromosomes import canonical_chromosome
+from epiclock.io.files import whole_file
 
 BLOCK_BYTES = 1 << 22
+FASTA_WIDTH = 60
 GZIP_MAGIC = b"\x1f\x8b"
 UPPER_CASE = bytes(range(256)).upper()
 WHITESPACE = b" \t\r\n"
@@ -80,6 +82,19 @@ class Reference:
                     raise InputError(f"{self.path} has a sequence without a name. Name it.")
                 name, start = words[0], offset + end
         yield name, (start, self._file.tell())
+
+
+def cpg_positions(sequence: Bytes) -> Ints:
+    """The 0-based position of each CpG's top-strand C."""
+    return np.flatnonzero((sequence[:-1] == ord("C")) & (sequence[1:] == ord("G")))
+
+
+def write_fasta(path: Path, sequences: Mapping[str, Bytes] | Iterable[tuple[str, Bytes]]) -> None:
+    with whole_file(path) as scratch, scratch.open("wb") as fasta:
+        for name, sequence in sequences.items() if isinstance(sequences, Mapping) else sequences:
+            breaks = np.arange(FASTA_WIDTH, len(sequence), FASTA_WIDTH)
+            lines = np.insert(sequence, breaks, ord("\n"))
+            fasta.write(b">%s\n%s\n" % (name.encode(), lines.tobytes()))
 
 
 def _open_seekable(path: Path) -> IO[bytes]:

@@ -1,0 +1,36 @@
+"""`epiclock split`: trimmed reads to checked pieces for the aligner."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epiclock.cli.options import OutFolder, Threads, file_argument
+
+
+def command(
+    fastqs: Annotated[
+        list[Path], file_argument("Adapter-trimmed reads, and their mates.", "FASTQ [FASTQ2]")
+    ],
+    out: OutFolder,
+    name: Annotated[str, typer.Option(help="Start of each file's name.")] = "reads",
+    library: Annotated[str, typer.Option(help="nugen reads are diversity-trimmed.")] = "rrbs",
+    reads_per_piece: Annotated[int, typer.Option(min=1, help="Reads or pairs.")] = 10_000_000,
+    threads: Threads = 1,
+) -> None:
+    """Check that mates match, trim NuGEN diversity bases, and split reads into pieces."""
+    from epiclock.errors import InputError
+    from epiclock.io.libraries import library_named
+    from epiclock.reads.split import split_reads
+
+    if len(fastqs) > 2 or (len(fastqs) == 2 and fastqs[0].samefile(fastqs[1])):
+        raise InputError("Give one FASTQ file, or the two different files of a pair.")
+    if "/" in name:
+        raise InputError(
+            f"--name is '{name}', but cannot hold a slash. Name the folder with --out."
+        )
+    figures = split_reads(fastqs, out, name, library_named(library) == "nugen", reads_per_piece)
+    logging.getLogger(__name__).info(
+        "Kept %d of %d reads or pairs.", figures["reads_written"], figures["reads_given"]
+    )

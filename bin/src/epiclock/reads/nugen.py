@@ -1,0 +1,23 @@
+"""Diversity trimming for NuGEN (Tecan) Ovation RRBS, whose adapters add 0 to 3 bases at each end."""
+
+import re
+
+from dnaio import SequenceRecord
+
+# TGGTGG and TGGCGG begin with the motif, so the earliest match is the right one.
+READ_1_PREFIX = re.compile(r".{0,3}?(?=[CT]GG)")
+# Read 2 starts with the end-repair CG, which goes too. CGG means an unconverted cytosine.
+READ_2_PREFIXES = re.compile(r"(?!CAA)(?:.{0,3}?CG(?=A)|.{0,3}?CG(?=G))")
+SINGLE_TAIL, PAIRED_TAIL = 5, 6
+
+
+def trim_diversity(mates: tuple[SequenceRecord, ...]) -> tuple[SequenceRecord, ...]:
+    """A read or pair without its diversity and end-repair bases; empty if a motif is missing."""
+    tail = SINGLE_TAIL if len(mates) == 1 else PAIRED_TAIL
+    trimmed = []
+    for read, pattern in zip(mates, (READ_1_PREFIX, READ_2_PREFIXES), strict=False):
+        prefix = pattern.match(read.sequence)
+        if prefix is None or prefix.end() >= len(read) - tail:
+            return ()
+        trimmed.append(read[prefix.end() : -tail])
+    return tuple(trimmed)
