@@ -6,11 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from epiclock.io.coverage import write_coverage
+from epiclock.io.genome import write_fasta
 from epiclock.io.tables import write_table
 from epiclock.simulate.annotation import write_conserved, write_genes
 from epiclock.simulate.design import experiment_animals, panel_animals, training_animals
 from epiclock.simulate.files import write_sheet, write_truth
-from epiclock.simulate.genome import Genome, simulate_genome, write_fasta
+from epiclock.simulate.genome import Genome, simulate_genome
 from epiclock.simulate.methylome import Effects, Landscape, Methylome, Study, named_rng
 from epiclock.simulate.molecules import Library
 from epiclock.simulate.population import Population, biological_age

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from epiclock.io.coverage import write_coverage
+from epiclock.io.genome import write_fasta
 from epiclock.io.matrix import Matrix, write_matrix
 from epiclock.io.tables import write_table
-from epiclock.simulate.genome import Genome, write_fasta
+from epiclock.simulate.genome import Genome
 from epiclock.simulate.methylome import Landscape, Methylome
 from epiclock.simulate.molecules import Library
 from epiclock.simulate.population import Population, fractions

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from epiclock.arrays import Bools, Bytes, Ints
-from epiclock.io.files import whole_file
+from epiclock.io.genome import cpg_positions
 
 Sequences = Mapping[str, Bytes]
 
@@ -16,7 +15,6 @@ BASES = np.frombuffer(b"ACGT", dtype=np.uint8)
 A, C, G, T = BASES
 COMPLEMENT = np.frombuffer(bytes.maketrans(b"ACGT", b"TGCA"), dtype=np.uint8)
 ISLAND_LENGTH = 1000
-FASTA_WIDTH = 60
 
 
 @dataclass(frozen=True)
@@ -123,21 +121,8 @@ def reverse_complement(bases: Bytes) -> Bytes:
     return COMPLEMENT[bases[..., ::-1]]
 
 
-def cpg_positions(sequence: Bytes) -> Ints:
-    """The 0-based position of each CpG's top-strand C."""
-    return np.flatnonzero((sequence[:-1] == C) & (sequence[1:] == G))
-
-
 def is_mspi_site(sequence: Bytes, cpgs: Ints) -> Bools:
     """Which of these CpGs lie in C^CGG. The enzyme cuts just before such a CpG."""
     before, after = sequence.take(cpgs - 1, mode="clip"), sequence.take(cpgs + 2, mode="clip")
     inside = (cpgs > 0) & (cpgs + 2 < len(sequence))
     return np.asarray(inside & (before == C) & (after == G))
-
-
-def write_fasta(path: Path, sequences: Sequences) -> None:
-    with whole_file(path) as scratch, scratch.open("wb") as fasta:
-        for name, sequence in sequences.items():
-            breaks = np.arange(FASTA_WIDTH, len(sequence), FASTA_WIDTH)
-            lines = np.insert(sequence, breaks, ord("\n"))
-            fasta.write(b">%s\n%s\n" % (name.encode(), lines.tobytes()))

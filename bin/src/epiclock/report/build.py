@@ -1,0 +1,30 @@
+"""The report: each section that the results call for, in reading order."""
+
+from collections.abc import Callable
+
+from epiclock.errors import InputError
+from epiclock.report.blocks import Section
+from epiclock.report.methods import methods_section
+from epiclock.report.page import render_page
+from epiclock.report.results import Results
+from epiclock.report.style import styled
+
+SectionMaker = Callable[[Results], list[Section]]
+
+# Each returns no section when its files are absent.
+ANSWERS: list[SectionMaker] = []
+BACKGROUND: list[SectionMaker] = []
+
+
+def build_report(results: Results, title: str) -> str:
+    with styled():
+        answers = [section for make in ANSWERS for section in make(results)]
+        background = [section for make in BACKGROUND for section in make(results)]
+        if not answers and not background:
+            raise InputError(
+                f"{results.folder} holds no results. Give the folder that contains qc/, matrix/, "
+                "clocks/, acceleration/, gwas/ or pan/."
+            )
+        methods = methods_section(results, background + answers)
+        simulated = "simulated" in results.cohort and (results.cohort["simulated"] == "yes").any()
+        return render_page(title, [*answers, *background, methods], bool(simulated))

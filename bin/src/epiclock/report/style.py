@@ -1,0 +1,102 @@
+"""One look for every figure, and figures as SVG and PDF."""
+
+import io
+import math
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+# Okabe and Ito's colours first, which colour-blind readers tell apart.
+PALETTE = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#332288", "#882255", "#999933", "#44AA99", "#661100", "#555555"),
+)
+BLUE, RED, GREEN = PALETTE[:3]
+INK, GREY, FAINT = "#1f2933", "#7b8794", "#d9dee4"
+PAGE_WIDTH = 9.0
+
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    # A stated place spares a search through the artists at every draw.
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "text.color": INK,
+    **{f"{axis}tick.color": GREY for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "savefig.dpi": 200,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "epiclock",
+    "pdf.fonttype": 42,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Figures are drawn and saved inside this. Their text is never read as mathtext."""
+    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def panels(
+    count: int = 1,
+    columns: int = 3,
+    height: float = 2.9,
+    width: float | None = None,
+    **options: Any,
+) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels, each `height` inches high. Options go to `Figure.subplots`."""
+    used = min(count, columns)
+    rows = math.ceil(count / used)
+    size = (width or PAGE_WIDTH * used / columns, height * rows)
+    figure = Figure(figsize=size, layout="constrained")
+    axes = list(figure.subplots(rows, used, squeeze=False, **options).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(sorted(set(names)), cycle(PALETTE)))
+
+
+def short(label: str, most: int = 28) -> str:
+    """Users' text cut to fit a figure."""
+    return label if len(label) <= most else label[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Label a logarithmic axis, whose own labels are mathtext."""
+    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def svg_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
+    svg, pdf = io.BytesIO(), io.BytesIO()
+    # Laid out once; saving would otherwise draw the figure twice for each format.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    # XML allows no control characters, which users' text may hold.
+    return re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", svg.getvalue()), pdf.getvalue()
