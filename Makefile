@@ -1,7 +1,7 @@
 SHELL := bash
 WITH_TOOLS := . .tools/env.sh &&
 
-.PHONY: demo setup test lint
+.PHONY: demo setup test lint images
 
 demo: setup
 	$(WITH_TOOLS) nextflow run . -profile test --outdir results
@@ -17,3 +17,6 @@ test:
 lint:
 	$(WITH_TOOLS) ruff check . && ruff format --check . && mypy
 	$(WITH_TOOLS) nextflow lint -o concise *.nf *.config conf modules workflows
+
+images:
+	@scripts/images.sh

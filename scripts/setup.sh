@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 tools=$root/.tools
-uv=$tools/bootstrap/bin/uv
-source scripts/versions.sh
+source containers/versions.sh
 
 # Each line is a Debian package and a command that succeeds once it is there.
 system_packages() {
@@ -53,36 +52,20 @@ install_system_packages() {
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# step NAME PINS: run install_NAME unless it last finished here with the same pins.
+# step NAME PINS [COMMAND...]: install NAME, unless that last finished here with the same pins.
 step() {
-    local stamp=$tools/stamps/$1 pins
+    local name=$1 stamp=$tools/stamps/$1 pins
     pins=$(cksum <<<"$root $2")
     [[ -e $stamp && $(<"$stamp") == "$pins" ]] && return
-    echo "Installing $1"
-    "install_$1"
+    echo "Installing $name"
+    shift 2
+    if (($#)); then "$@"; else containers/install.sh "$name" "$tools"; fi
     echo "$pins" >"$stamp"
 }
 
-conda_environment() {
-    rm -rf "$1"
-    "$tools/bootstrap/bin/python" scripts/conda_env.py "$@"
-}
-
-install_bootstrap() {
-    python3 -m venv --clear "$tools/bootstrap"
-    "$tools/bootstrap/bin/pip" install --quiet "uv==$UV" "py-rattler==$RATTLER"
-}
-
-install_python() {
-    conda_environment "$tools/python" "python=$PYTHON"
-    "$uv" pip install --quiet --compile-bytecode --python "$tools/python/bin/python" \
-        -r containers/requirements.txt -r scripts/requirements-dev.txt --editable .
-}
-
-install_g2gtools() {
-    conda_environment "$tools/python2" "python=$PYTHON2" pip
-    containers/install-g2gtools.sh "$tools/python2/bin/python"
-    ln -sf ../python2/bin/g2gtools "$tools/bin/g2gtools"
+install_epiclock() {
+    "$tools/bootstrap/bin/uv" pip install --quiet --python "$tools/python/bin/python" \
+        --requirement scripts/requirements-dev.txt --editable .
 }
 
 install_nextflow() {
@@ -92,25 +75,14 @@ install_nextflow() {
     install scripts/nextflow "$tools/bin/nextflow"
 }
 
-install_rust_programs() {
-    local search_path=$PATH found
-    found=$(cargo --version 2>/dev/null | cut -d' ' -f2 || true)
-    if ! printf '%s\n' "$OLDEST_RUST" "$found" | sort --check=quiet --version-sort; then
-        conda_environment "$tools/rust" "rust=$RUST"
-        search_path=$tools/rust/bin:$PATH
-    fi
-    echo "Compiling Bismark and Trim Galore, which takes a few minutes"
-    PATH=$search_path cargo install --quiet --locked --root "$tools" \
-        "bismark@$BISMARK" "trim-galore@$TRIM_GALORE"
-    rm -rf "$tools/rust"
-}
-
 install_system_packages "$@"
 mkdir -p "$tools/bin" "$tools/stamps"
+python_pins="$PYTHON $(<containers/requirements.txt)"
 step bootstrap "$UV $RATTLER"
-step python "$PYTHON $(cat containers/requirements.txt scripts/requirements-dev.txt)"
-step g2gtools "$PYTHON2 $(cat containers/requirements-python2.txt containers/install-g2gtools.sh)"
-step nextflow "$(cat scripts/nextflow scripts/nextflow-pom.xml)"
+step python "$python_pins"
+step epiclock "$python_pins $(cat scripts/requirements-dev.txt pyproject.toml)" install_epiclock
+step g2gtools "$PYTHON2 $(<containers/requirements-python2.txt)"
+step nextflow "$(cat scripts/nextflow scripts/nextflow-pom.xml)" install_nextflow
 step rust_programs "$BISMARK $TRIM_GALORE"
 printf 'export PATH=%q:%q:"$PATH"\n' "$tools/bin" "$tools/python/bin" >"$tools/env.sh"
 echo "Set up. Run '. .tools/env.sh' to put nextflow and epiclock on PATH."

@@ -1,5 +1,5 @@
 # Versions of the programs that set-up and the images install. Python packages are pinned in
-# containers/requirements*.txt, and Nextflow in nextflow-pom.xml.
+# requirements*.txt.
 BISMARK=3.1.0
 TRIM_GALORE=2.7.0
 PYTHON=3.12.15

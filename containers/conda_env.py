@@ -1,4 +1,4 @@
-"""Create a conda-forge environment on a machine that has no conda: conda_env.py PREFIX SPEC..."""
+"""Create a conda environment on a machine that has no conda: conda_env.py PREFIX SPEC..."""
 
 import asyncio
 import sys
@@ -7,7 +7,8 @@ from rattler import VirtualPackage, install, solve
 
 
 async def create(prefix: str, specs: list[str]) -> None:
-    records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+    channels = ["conda-forge", *{spec.split("::")[0] for spec in specs if "::" in spec}]
+    records = await solve(channels, specs, virtual_packages=VirtualPackage.detect())
     await install(records, target_prefix=prefix, show_progress=False)
 
 

@@ -1,0 +1,30 @@
+include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { flags } from '../workflows/utils/shell'
+
+process CALL {
+    tag { meta.run }
+    label 'sample'
+    container { image('main') }
+    conda { condaEnvironment('main') }
+    ext sources: { sourceDigest('call') }
+
+    input:
+    tuple val(meta), path(bams, stageAs: 'in/?/*', arity: '1..*')
+    path fasta, stageAs: 'genome/*'
+    val options
+
+    output:
+    tuple val(meta), path('*.parquet', arity: '1'), emit: counts
+
+    script:
+    """
+    # Sources ${task.ext.sources}
+    TMPDIR=. epiclock call ${bams} ${flags(fasta: fasta, library: meta.library, umi: meta.umi)} ${options} \\
+        --threads ${task.cpus} --out ${meta.run}.parquet
+    """
+
+    stub:
+    """
+    touch ${meta.run}.parquet
+    """
+}

@@ -1,0 +1,31 @@
+include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+
+// Checks that mates match, trims NuGEN's diversity bases, and cuts a run into pieces.
+process SPLIT_READS {
+    tag { meta.run }
+    label 'light'
+    container { image('main') }
+    conda { condaEnvironment('main') }
+    ext sources: { sourceDigest('split') }
+
+    input:
+    tuple val(meta), path(reads, arity: '1..2')
+    val reads_per_piece
+
+    output:
+    tuple val(meta), path('pieces/*.fq.gz', arity: '1..*'), emit: pieces
+    path 'pieces/*.split.json', emit: logs
+
+    script:
+    """
+    # Sources ${task.ext.sources}
+    epiclock split ${reads} --name ${meta.run} --library ${meta.library} \\
+        --reads-per-piece ${reads_per_piece} --out pieces
+    """
+
+    stub:
+    """
+    mkdir pieces
+    touch pieces/${meta.run}.split.json pieces/${meta.run}.part1_${meta.single_end ? 1 : '{1,2}'}.fq.gz
+    """
+}

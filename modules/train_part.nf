@@ -1,0 +1,33 @@
+include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { flags } from '../workflows/utils/shell'
+
+// One share of the cross-validation.
+process TRAIN_PART {
+    tag { "${part}/${parts}" }
+    label 'cohort'
+    container { image('main') }
+    conda { condaEnvironment('main') }
+    ext sources: { sourceDigest('train') }
+
+    input:
+    tuple val(part), val(parts)
+    path matrix
+    path cohort
+    path conserved, stageAs: 'conserved/*'
+    val options
+
+    output:
+    path "part_${part}", emit: part
+
+    script:
+    """
+    # Sources ${task.ext.sources}
+    epiclock train ${matrix} --samples ${cohort} ${flags(conserved_cpgs: conserved)} ${options} \\
+        --part ${part}/${parts} --threads ${task.cpus} --out part_${part}
+    """
+
+    stub:
+    """
+    mkdir part_${part}
+    """
+}

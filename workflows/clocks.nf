@@ -1,0 +1,67 @@
+// From counts to ages: apply the clocks that --clocks names, or train new ones.
+
+include { FETCH_CLOCK } from '../modules/fetch_clock'
+include { MATRIX } from '../modules/matrix'
+include { PREDICT } from '../modules/predict'
+include { TRAIN } from '../modules/train'
+include { TRAIN_PART } from '../modules/train_part'
+include { isClockFile } from './utils/files'
+include { commaList ; flags } from './utils/shell'
+
+workflow CLOCKS {
+    take:
+    cohort // value: the sheet, with a row a sample
+    counts // value: every sample's counts store
+    files // value: [parameter: file]
+    settings // the parameters
+
+    main:
+    def folders = settings.clocks ? APPLY_CLOCKS(cohort, counts, files, settings) : TRAIN_CLOCKS(cohort, counts, files, settings)
+
+    emit:
+    predictions = folders.map { folder -> folder.resolve('predictions.tsv') }.filter { table -> table.exists() }
+    results = folders
+}
+
+workflow TRAIN_CLOCKS {
+    take:
+    cohort
+    counts
+    files
+    settings
+
+    main:
+    def filters = settings.subMap('genome', 'min_cpgs', 'max_interval', 'min_confident', 'max_missing', 'neighbours')
+    def matrix = MATRIX(cohort, counts, flags(filters + [allow_empty: true]))
+
+    def choices = settings.subMap('genome', 'model', 'cv', 'folds', 'inner_folds', 'penalty', 'seed')
+    def options = flags(choices + [allow_untrained: true])
+    def conserved = files.map { named -> named.conserved_cpgs }
+    def shares = counts.flatMap { stores ->
+        def tasks = settings.train_tasks ? settings.train_tasks.toString().toInteger() : stores.size().intdiv(150)
+        tasks > 1 ? (1..tasks).collect { part -> [part, tasks] } : []
+    }
+    def parts = TRAIN_PART(shares, matrix, cohort, conserved, options).toSortedList { part -> part.name }
+    def clocks = TRAIN(parts, matrix, cohort, conserved, files.map { named -> named.gtf }, options)
+
+    emit:
+    matrix.mix(clocks)
+}
+
+workflow APPLY_CLOCKS {
+    take:
+    cohort
+    counts
+    files
+    settings
+
+    main:
+    def clocks = files
+        .flatMap { named -> named.clocks }
+        .mix(FETCH_CLOCK(channel.fromList(commaList(settings.clocks).findAll { clock -> !isClockFile(clock) })))
+        .toSortedList { clock -> clock.name }
+    def options = flags(settings.subMap('genome', 'reference', 'calibrate'))
+
+    emit:
+    PREDICT(cohort, counts, clocks, files.map { named -> named.chain }, options)
+}

@@ -1,0 +1,57 @@
+// From FASTQ, BAM and call files to one counts store a sample.
+
+include { CALL } from '../modules/call'
+include { SPLIT_READS } from '../modules/split_reads'
+include { SUM_COUNTS } from '../modules/sum_counts'
+include { TRIM_GALORE } from '../modules/trim_galore'
+include { ALIGN } from './align'
+include { callOptions ; piecesOf ; wholeRuns } from './utils/reads'
+
+workflow COUNTS {
+    take:
+    runs // [meta, files], one a row of the sheet
+    files // value: [parameter: file], and the build as `genome`
+    settings // the parameters
+
+    main:
+    def given = runs.branch { meta, _paths ->
+        fastq: meta.kind == 'fastq'
+        bam: meta.kind == 'bam'
+        calls: meta.kind == 'calls'
+    }
+    TRIM_GALORE(given.fastq)
+    SPLIT_READS(TRIM_GALORE.out.reads, settings.chunk_reads.toString().toInteger())
+    def aligned = ALIGN(SPLIT_READS.out.pieces.flatMap { meta, fastqs -> piecesOf(meta, fastqs) }, files, settings)
+
+    def fasta = files.map { named -> named.fasta }
+    CALL(wholeRuns(aligned.bam).mix(given.bam), fasta, files.map { named -> callOptions(named.genome, settings) })
+
+    def counted = CALL.out.counts
+        .map { meta, store -> [meta + [format: ''], store] }
+        .mix(given.calls.map { meta, paths -> [meta, paths[0]] })
+    def batches = counted
+        .toList()
+        .map { all -> [all] }
+        .combine(runs.map { meta, _paths -> meta.run }.toList().map { expected -> [expected] })
+        .flatMap { all, expected -> inBatches(all, expected) }
+    SUM_COUNTS(batches, fasta, files.map { named -> named.genome })
+
+    emit:
+    counts = SUM_COUNTS.out.counts.flatten()
+    logs = TRIM_GALORE.out.logs.mix(SPLIT_READS.out.logs, aligned.logs)
+}
+
+// [samples, formats, files] for 25 samples at a time, since starting a task costs more than an import.
+def inBatches(counted, expected) {
+    def lost = expected - counted.collect { meta, _store -> meta.run }
+    if (lost) {
+        error("No counts came from ${lost.join(', ')}. The cohort would be incomplete, so the run stops.")
+    }
+    return counted
+        .toSorted { one -> one[0].run }
+        .groupBy { one -> one[0].id }
+        .values()
+        .toList()
+        .collate(25)
+        .collect { samples -> samples.sum().collect { meta, store -> [meta.id, meta.format, store] }.transpose() }
+}

@@ -1,0 +1,95 @@
+// Checks the parameters and the sample sheet, and lists all their problems at once.
+// Every other task waits on what this emits.
+
+include { CHECK_SHEET } from '../modules/check_sheet'
+include { SIMULATE } from '../modules/simulate'
+include { fileProblems ; locate ; parameterFiles ; pathProblems } from './utils/files'
+include { parameterProblems ; stopOn } from './utils/parameters'
+include { platformProblems } from './utils/platform'
+include { flags } from './utils/shell'
+
+workflow INPUTS {
+    take:
+    settings // the parameters
+
+    main:
+    def problems = parameterProblems(settings) + platformProblems(settings)
+    if (!settings.input) {
+        problems << '--input is missing. Name a sample sheet, or try -profile test.'
+    }
+    if (!settings.input || settings.simulate) {
+        stopOn(problems)
+    }
+
+    // With a simulated cohort, the file parameters name files of the simulation.
+    def folder = settings.simulate ? SIMULATE(settings.simulate).cohort : channel.value(launchDir)
+    def found = folder.map { start -> parameterFiles(start, settings) }
+    def sheet = found.map { named ->
+        if (!named.input || pathProblems(named.input, false)) {
+            stopOn(problems + fileProblems(named))
+        }
+        named.input
+    }
+    def usable = ['age_unit', 'workflow'].findAll { name -> !problems.any { problem -> problem.startsWith("--${name} ") } }
+    CHECK_SHEET(sheet, flags(usable.collectEntries { name -> [name, settings[name]] }))
+
+    def checked = found
+        .map { named -> [named] }
+        .combine(CHECK_SHEET.out.plan)
+        .map { named, plan_file, cohort_file ->
+            def plan = new groovy.json.JsonSlurper().parseText(plan_file.getText('UTF-8'))
+            stopOn(problems + fileProblems(named) + plan.problems + runProblems(plan.runs, named, settings))
+            [files: named + [genome: settings.genome.toString()], runs: describeRuns(plan.runs, named.input.parent, settings), cohort: cohort_file]
+        }
+        .toList()
+        .map { all -> all[0] }
+
+    emit:
+    files = checked.map { all -> all.files } // value: [parameter: file, files or []], and the build as `genome`
+    cohort = checked.map { all -> all.cohort } // value: the sheet, with a row a sample
+    runs = checked.flatMap { all -> all.runs } // [meta, files], one a row of the sheet
+}
+
+// The prefix of the parameters that name a run's genome.
+def referencePrefix(run, settings) {
+    return settings.workflow == 'pan' && run.species == 'human' && settings.human_gtf ? 'human_' : ''
+}
+
+def runProblems(runs, named, settings) {
+    def missing = runs.collectMany { run ->
+        run.paths
+            .collectMany { path -> pathProblems(locate(named.input.parent, path), false) }
+            .collect { problem -> "${named.input.name}, row ${run.row} (sample ${run.sample}) ${problem}" }
+    }
+    def unreferenced = runs
+        .findAll { run -> run.kind in ['fastq', 'bam'] && !named[referencePrefix(run, settings) + 'fasta'] }
+        .unique { run -> referencePrefix(run, settings) }
+        .collect { run -> "--${referencePrefix(run, settings)}fasta is missing. Row ${run.row} holds reads, which need the reference genome." }
+    def outbred = runs.find { run -> run.kind == 'fastq' && run.strain.equalsIgnoreCase('DO') }
+    def unfounded = outbred && !settings.founder_vcf && !settings.founder_genomes
+        ? ["--founder_vcf is missing. Row ${outbred.row} is a DO mouse, whose reads are aligned to its founders."]
+        : []
+    return missing + unreferenced + unfounded
+}
+
+// A meta holds only what changes how reads are processed, so that other edits realign nothing.
+def describeRuns(runs, folder, settings) {
+    return runs
+        .groupBy { run -> run.id }
+        .collectMany { id, replicates ->
+            replicates.withIndex().collect { run, index ->
+                def meta = [
+                    id: id,
+                    run: "${id}.${index + 1}".toString(),
+                    kind: run.kind,
+                    library: run.library,
+                    format: run.format,
+                    umi: run.umi,
+                    strain: run.strain,
+                    single_end: run.paths.size() == 1,
+                    reference: referencePrefix(run, settings),
+                ]
+                [meta, run.paths.collect { path -> locate(folder, path) }]
+            }
+        }
+}

@@ -1,0 +1,23 @@
+// Cutting a run into pieces for alignment, and putting it together again for calling.
+
+include { enabled ; flags } from './shell'
+
+// [meta, FASTQ files] for each piece. meta.piece is unique, and names the piece's files.
+def piecesOf(meta, fastqs) {
+    return fastqs
+        .groupBy { fastq -> fastq.name.replaceFirst(/_[12]\.fq\.gz$/, '') }
+        .collect { piece, mates -> [meta + [piece: piece], mates.toSorted { fastq -> fastq.name }] }
+}
+
+// From a channel of [meta, file], one a piece, to [meta, files], one a run.
+def wholeRuns(pieces) {
+    return pieces
+        .map { meta, part -> [meta.findAll { key, _value -> key != 'piece' }, part] }
+        .groupTuple()
+        .map { meta, parts -> [meta, parts.toSorted { part -> part.name }] }
+}
+
+def callOptions(genome, settings) {
+    def clips = settings.subMap('clip_r1', 'clip_r2', 'three_prime_clip_r1', 'three_prime_clip_r2')
+    return flags(clips + [genome: genome, keep_duplicates: enabled(settings.keep_duplicates)])
+}
