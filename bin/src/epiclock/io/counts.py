@@ -1,6 +1,7 @@
 """One sample's methylation counts, and the Parquet store that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -10,7 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from epiclock.arrays import Bools, Ints
+from epiclock.errors import InputError
+from epiclock.io.arrow import texts_to_arrow, to_arrow, to_numpy
 from epiclock.io.chromosomes import canonical_build
+from epiclock.io.files import whole_file
 from epiclock.io.sites import Sites
 from epiclock.io.store import open_store, write_store
 
@@ -54,16 +58,20 @@ class Counts:
             methylated, total = methylated[measured], total[measured]
         sites, site_of_row = Sites.build(names, codes, positions)
         strands = np.zeros(len(sites), dtype=np.int8)
+        sums = np.empty((2, len(sites)), dtype=np.uint32)
         if len(sites) == len(site_of_row):
             strands[site_of_row] = strand
+            sums[0][site_of_row], sums[1][site_of_row] = methylated, total
         else:
             for known in (BOTTOM, TOP, POOLED):
                 strands[site_of_row[strand == known]] = known
-        methylated, total = (
-            np.bincount(site_of_row, reads, len(sites)).astype(np.uint32)
-            for reads in (methylated, total)
-        )
-        return cls(sites, strands, methylated, total, canonical_build(genome), tallies or {})
+            sums[:] = [np.bincount(site_of_row, reads, len(sites)) for reads in (methylated, total)]
+        return cls(sites, strands, sums[0], sums[1], canonical_build(genome), tallies or {})
+
+    @classmethod
+    def empty(cls, genome: str, tallies: Tallies | None = None) -> Self:
+        none = np.empty(0, dtype=np.int64)
+        return cls.from_rows([], none, none, none, none, none, genome, tallies)
 
     def __len__(self) -> int:
         return len(self.sites)
@@ -85,6 +93,8 @@ class Counts:
         """Both strands of each CpG summed on its top C. Needs `strands_known`."""
         if not self.strands_known:
             raise ValueError("cytosines of unknown strand cannot be pooled")
+        if np.all(self.strand == POOLED):
+            return self
         keys = self.sites.keys - (self.strand == BOTTOM)
         first = np.flatnonzero(np.diff(keys, prepend=-1))
         return replace(
@@ -132,21 +142,16 @@ def sum_counts(parts: Sequence[Counts]) -> Counts:
 
 
 def write_counts(path: Path, counts: Counts) -> None:
-    chromosomes = pa.array(counts.sites.chromosomes, pa.string())
-    table = pa.table(
-        {
-            "chrom": pa.DictionaryArray.from_arrays(
-                counts.sites.codes.astype(np.int32), chromosomes
-            ),
-            "pos": counts.sites.positions.astype(np.uint32),
-            "strand": counts.strand.astype(np.int8),
-            "methylated": counts.methylated.astype(np.uint32),
-            "total": counts.total.astype(np.uint32),
-        }
-    )
+    columns = {
+        "chrom": _chromosome_column(counts.sites),
+        "pos": to_arrow(counts.sites.positions.astype(np.uint32)),
+        "strand": to_arrow(counts.strand.astype(np.int8)),
+        "methylated": to_arrow(counts.methylated.astype(np.uint32)),
+        "total": to_arrow(counts.total.astype(np.uint32)),
+    }
     write_store(
         path,
-        table,
+        pa.Table.from_arrays(list(columns.values()), names=list(columns)),
         "counts",
         FORMAT_VERSION,
         {"genome": counts.genome, "tallies": counts.tallies},
@@ -155,14 +160,71 @@ def write_counts(path: Path, counts: Counts) -> None:
     )
 
 
+def write_coverage(path: Path, counts: Counts, spelling: Mapping[str, str] | None = None) -> None:
+    """Bismark's coverage layout, gzipped if so named. `spelling` renames chromosomes.
+
+    A pooled CpG spans its C and its G, as in Bismark's merged files.
+    """
+    import pyarrow.csv
+    from xopen import xopen
+
+    positions = counts.sites.positions
+    numbers = (
+        positions,
+        positions + (counts.strand == POOLED),
+        100.0 * counts.methylated / counts.total,
+        counts.methylated,
+        counts.total - counts.methylated,
+    )
+    columns = [_chromosome_column(counts.sites, spelling), *map(to_arrow, numbers)]
+    table = pa.Table.from_arrays(columns, names=list("123456"))
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, batch_size=1 << 16, delimiter="\t", quoting_style="none"
+    )
+    with whole_file(path) as scratch, xopen(scratch, "wb", threads=0, compresslevel=1) as stream:
+        pyarrow.csv.write_csv(table, stream, options)
+
+
 def read_counts(path: Path) -> Counts:
     store, header = open_store(path, "counts", FORMAT_VERSION)
-    table = store.read(use_threads=False).unify_dictionaries()
+    with _damage_refused(path):
+        return _from_table(store.read(use_threads=False), header)
+
+
+def read_counts_chunks(path: Path) -> Iterator[Counts]:
+    """A store in pieces of about a million rows, each with the tallies of the whole."""
+    store, header = open_store(path, "counts", FORMAT_VERSION)
+    for group in range(store.num_row_groups):
+        with _damage_refused(path):
+            table = store.read_row_group(group, use_threads=False)
+        yield _from_table(table, header)
+
+
+@contextmanager
+def _damage_refused(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{path} cannot be read ({error}). Write it again.") from error
+
+
+def _chromosome_column(sites: Sites, spelling: Mapping[str, str] | None = None) -> pa.Array:
+    names = [(spelling or {}).get(name, name) for name in sites.chromosomes]
+    codes = to_arrow(sites.codes.astype(np.int32))
+    return pa.DictionaryArray.from_arrays(codes, texts_to_arrow(names))
+
+
+def _from_table(table: pa.Table, header: dict[str, Any]) -> Counts:
+    if not table.num_rows:
+        return Counts.empty(header["genome"], header["tallies"])
     chrom = table["chrom"].combine_chunks()
-    sites, _ = Sites.build(
-        chrom.dictionary.to_pylist(), chrom.indices.to_numpy(), table["pos"].to_numpy()
+    positions, strand, methylated, total = (
+        to_numpy(table[name]) for name in ("pos", "strand", "methylated", "total")
     )
-    strand, methylated, total = (
-        table[name].to_numpy() for name in ("strand", "methylated", "total")
-    )
-    return Counts(sites, strand, methylated, total, header["genome"], header["tallies"])
+    names, codes = chrom.dictionary.to_pylist(), to_numpy(chrom.indices)
+    sites, site_of_row = Sites.build(names, codes, positions)
+    genome, tallies = header["genome"], header["tallies"]
+    if np.any(site_of_row[1:] <= site_of_row[:-1]):
+        # Written by a release that spelt or ordered some chromosome otherwise.
+        return Counts.from_rows(names, codes, positions, strand, methylated, total, genome, tallies)
+    return Counts(sites, strand, methylated, total, genome, tallies)
