@@ -14,7 +14,6 @@ from epiclock.arrays import Bools, Ints
 from epiclock.errors import InputError
 from epiclock.io.arrow import texts_to_arrow, to_arrow, to_numpy
 from epiclock.io.chromosomes import canonical_build
-from epiclock.io.files import whole_file
 from epiclock.io.sites import Sites
 from epiclock.io.store import open_store, write_store
 
@@ -143,7 +142,7 @@ def sum_counts(parts: Sequence[Counts]) -> Counts:
 
 def write_counts(path: Path, counts: Counts) -> None:
     columns = {
-        "chrom": _chromosome_column(counts.sites),
+        "chrom": chromosome_column(counts.sites),
         "pos": to_arrow(counts.sites.positions.astype(np.uint32)),
         "strand": to_arrow(counts.strand.astype(np.int8)),
         "methylated": to_arrow(counts.methylated.astype(np.uint32)),
@@ -158,31 +157,6 @@ def write_counts(path: Path, counts: Counts) -> None:
         use_dictionary=["chrom", "strand", "methylated", "total"],
         column_encoding={"pos": "DELTA_BINARY_PACKED"},
     )
-
-
-def write_coverage(path: Path, counts: Counts, spelling: Mapping[str, str] | None = None) -> None:
-    """Bismark's coverage layout, gzipped if so named. `spelling` renames chromosomes.
-
-    A pooled CpG spans its C and its G, as in Bismark's merged files.
-    """
-    import pyarrow.csv
-    from xopen import xopen
-
-    positions = counts.sites.positions
-    numbers = (
-        positions,
-        positions + (counts.strand == POOLED),
-        100.0 * counts.methylated / counts.total,
-        counts.methylated,
-        counts.total - counts.methylated,
-    )
-    columns = [_chromosome_column(counts.sites, spelling), *map(to_arrow, numbers)]
-    table = pa.Table.from_arrays(columns, names=list("123456"))
-    options = pyarrow.csv.WriteOptions(
-        include_header=False, batch_size=1 << 16, delimiter="\t", quoting_style="none"
-    )
-    with whole_file(path) as scratch, xopen(scratch, "wb", threads=0, compresslevel=1) as stream:
-        pyarrow.csv.write_csv(table, stream, options)
 
 
 def read_counts(path: Path) -> Counts:
@@ -208,7 +182,7 @@ def _damage_refused(path: Path) -> Iterator[None]:
         raise InputError(f"{path} cannot be read ({error}). Write it again.") from error
 
 
-def _chromosome_column(sites: Sites, spelling: Mapping[str, str] | None = None) -> pa.Array:
+def chromosome_column(sites: Sites, spelling: Mapping[str, str] | None = None) -> pa.Array:
     names = [(spelling or {}).get(name, name) for name in sites.chromosomes]
     codes = to_arrow(sites.codes.astype(np.int32))
     return pa.DictionaryArray.from_arrays(codes, texts_to_arrow(names))

@@ -1,28 +1,34 @@
-"""Counts written as a Bismark coverage file."""
+"""Counts as a Bismark coverage file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from xopen import xopen
 
-from epiclock.io.counts import Counts
+from epiclock.io.arrow import to_arrow
+from epiclock.io.counts import POOLED, Counts, chromosome_column
 from epiclock.io.files import whole_file
 
 
-def write_coverage(path: Path, counts: Counts) -> None:
-    """Chromosome, start, end (1-based), percent, methylated, unmethylated; gzipped if so named."""
+def write_coverage(path: Path, counts: Counts, spelling: Mapping[str, str] | None = None) -> None:
+    """Bismark's coverage layout, gzipped if so named. `spelling` renames chromosomes.
+
+    A pooled CpG spans its C and its G, as in Bismark's merged files.
+    """
     positions = counts.sites.positions
-    columns = [
-        pa.array(counts.sites.chromosomes, pa.string()).take(counts.sites.codes),
+    numbers = (
         positions,
-        positions,
-        np.round(100.0 * counts.methylated / counts.total, 4),
+        positions + (counts.strand == POOLED),
+        100.0 * counts.methylated / counts.total,
         counts.methylated,
         counts.total - counts.methylated,
-    ]
-    table = pa.table(columns, names=list("cbepmu"))
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-    with whole_file(path) as scratch, xopen(scratch, "wb", compresslevel=1, threads=0) as stream:
+    )
+    columns = [chromosome_column(counts.sites, spelling), *map(to_arrow, numbers)]
+    table = pa.Table.from_arrays(columns, names=list("123456"))
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, batch_size=1 << 16, delimiter="\t", quoting_style="none"
+    )
+    with whole_file(path) as scratch, xopen(scratch, "wb", threads=0, compresslevel=1) as stream:
         pyarrow.csv.write_csv(table, stream, options)

@@ -1,11 +1,12 @@
 """Calls against the genome: which strand each is on, and whether they belong to it at all."""
 
+import threading
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from epiclock.arrays import Bools, Ints
+from epiclock.arrays import Bools, Bytes, Ints
 from epiclock.errors import InputError
 from epiclock.io.chromosomes import require_build_of_length, require_build_of_names
 from epiclock.io.counts import BOTTOM, TOP, UNKNOWN, Counts
@@ -15,6 +16,9 @@ C, G = b"CG"
 # By chance, about 2% of positions are at a CpG and 42% at a C or G.
 ENOUGH_AT_CPGS = 0.9
 ENOUGH_AT_CYTOSINES = 0.8
+
+# Samples are read on several threads, and a reference is one open file.
+ONE_READER = threading.Lock()
 
 
 class CpgIndex:
@@ -27,10 +31,14 @@ class CpgIndex:
         if "chr1" in reference:
             require_build_of_length(reference.path, self._chromosome("chr1")[1], genome)
 
+    def sequence(self, name: str) -> Bytes:
+        with ONE_READER:
+            return self.reference.sequence(name)
+
     def _chromosome(self, name: str) -> tuple[Ints, int]:
         """A bit for each 1-based position, set at the top C of a CpG; and the length."""
         if name not in self._bits:
-            bases = self.reference.sequence(name)
+            bases = self.sequence(name)
             top = np.zeros(len(bases) + 2, dtype=bool)
             np.equal(bases[:-1], C, out=top[1:-2])
             top[1:-2] &= bases[1:] == G
@@ -111,7 +119,7 @@ def _require_cytosines(source: object, counts: Counts, index: CpgIndex) -> None:
                 f"CpGs of {path}. Use the file as its program wrote it, or correct its format."
             )
     name, _ = next(counts.sites.by_chromosome())
-    sequence, positions = index.reference.sequence(name), counts.sites.positions
+    sequence, positions = index.sequence(name), counts.sites.positions
     bases = sequence.take(positions - 1, mode="clip") * (positions <= len(sequence))
     fitting = (bases == C) & (counts.strand != BOTTOM) | (bases == G) & (counts.strand <= UNKNOWN)
     if fitting.mean() < ENOUGH_AT_CYTOSINES:

@@ -208,13 +208,19 @@ def _hashed(name: str) -> str:
     return f"{stem}-{hashlib.sha256(name.encode()).hexdigest()[:10]}"
 
 
-def require_call_files(sheet: Sheet) -> None:
-    """Refuse, before any is read, a sheet whose samples do not all have call files here."""
-    problems = [
-        f"sample '{sample}' has no file; give it one under calls, or delete its row"
+def samples_without_files(sheet: Sheet) -> list[str]:
+    return [
+        f"sample '{sample}' has no file; give it one, or delete its row"
         for sample, runs in sheet.runs_of.items()
         if not runs
     ]
+
+
+def require_call_files(sheet: Sheet) -> None:
+    """Refuse, before any is read, a sheet whose samples do not all have call files here."""
+    if not sheet.runs:
+        raise InputError(f"{sheet.path} names no files. Add a column 'calls' with their paths.")
+    problems = samples_without_files(sheet)
     for run in sheet.runs:
         if run.kind != "calls":
             problems.append(f"{run.place} has {run.kind}, not calls; run the pipeline on it")
