@@ -40,6 +40,12 @@ def command(
     clip_r2: Annotated[int, _clip("5'", 2)] = 0,
     three_prime_clip_r1: Annotated[int, _clip("3'", 1)] = 0,
     three_prime_clip_r2: Annotated[int, _clip("3'", 2)] = 0,
+    panel: Annotated[
+        Path | None, file_option("Founder panel, if the reads were aligned to its founders.")
+    ] = None,
+    max_lift_loss: Annotated[
+        float, typer.Option(min=0, max=1, help="Largest share of founder calls that may not lift.")
+    ] = 0.05,
     threads: Threads = 1,
 ) -> None:
     """Count methylated and unmethylated reads at each CpG cytosine."""
@@ -55,6 +61,16 @@ def command(
         raise InputError(f"{max(paths, key=paths.count)} is named twice. Name each file once.")
     clips = (clip_r1, three_prime_clip_r1), (clip_r2, three_prime_clip_r2)
     options = CallOptions(library, clips, umi, keep_duplicates)
-    counts = call_methylation([open_bam(bam) for bam in bams], Reference(fasta), genome, options)
-    write = write_coverage if out.name.lower().endswith((".cov.gz", ".cov")) else write_counts
-    write(out, counts)
+    alignments, reference = [open_bam(bam) for bam in bams], Reference(fasta)
+    if panel:
+        from epiclock.reads.founders.calling import call_on_founders
+        from epiclock.reads.founders.panel import read_panel
+
+        founders = read_panel(panel)
+        counts = call_on_founders(alignments, founders, reference, genome, options, max_lift_loss)
+    else:
+        counts = call_methylation(alignments, reference, genome, options)
+    if out.name.lower().endswith((".cov.gz", ".cov")):
+        write_coverage(out, counts, spelling=reference.names)
+    else:
+        write_counts(out, counts)

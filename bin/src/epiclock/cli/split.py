@@ -30,7 +30,7 @@ def command(
         raise InputError(
             f"--name is '{name}', but cannot hold a slash. Name the folder with --out."
         )
-    figures = split_reads(fastqs, out, name, library_named(library) == "nugen", reads_per_piece)
+    figures = split_reads(fastqs, out, name, library_named(library), reads_per_piece)
     logging.getLogger(__name__).info(
         "Kept %d of %d reads or pairs.", figures["reads_written"], figures["reads_given"]
     )

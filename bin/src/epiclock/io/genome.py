@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from isal import igzip, isal_zlib
 
 from epiclock.arrays import Bytes, Ints
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import canonical_chromosome
 from epiclock.io.files import whole_file
 
@@ -103,11 +103,7 @@ def _open_seekable(path: Path) -> IO[bytes]:
         if file.read(2) != GZIP_MAGIC:
             return path.open("rb")
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (the Reference closes it)
-    try:
-        with igzip.IGzipFile(path) as packed:
-            shutil.copyfileobj(packed, copy, BLOCK_BYTES)
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-        copy.close()
-        raise InputError(f"{path} is cut short or damaged. Download it again.") from error
+    with open_bytes(path) as packed:
+        shutil.copyfileobj(packed, copy, BLOCK_BYTES)
     copy.seek(0)
     return copy

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from epiclock.io.bam import Bam
+from epiclock.io.chromosomes import require_build_of_length
 from epiclock.io.counts import BOTTOM, TOP, Counts, Tallies
 from epiclock.io.libraries import DIGESTED, library_named
 from epiclock.reads.duplicates import find_duplicates, without_duplicates
@@ -41,6 +42,7 @@ def call_methylation(
     options = options or CallOptions()
     library = options.library and library_named(options.library)
     packed = pack_genome(genome, bams)
+    require_build_of_length(bams[0].name, packed.lengths.get("chr1", 0), build)
 
     def molecules() -> Iterator[Molecules]:
         for bam in bams:

@@ -1,4 +1,4 @@
-"""Diversity trimming for NuGEN (Tecan) Ovation RRBS, whose adapters add 0 to 3 bases at each end."""
+"""Diversity trimming for NuGEN (Tecan) Ovation RRBS, whose adapters add 0 to 3 bases an end."""
 
 import re
 

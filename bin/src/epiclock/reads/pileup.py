@@ -94,7 +94,7 @@ def _count(
     counts: Ints,
     totals: Any,
 ) -> tuple[int, int]:
-    """Count a read's unclipped bases at places `low` to `high`. Return the span of all unclipped."""
+    """Count a read's unclipped bases from `low` to `high`. Return the span of all unclipped."""
     bottom, reverse, length = int(row["bottom"]), _is_reverse(row), row["length"]
     first_base, last_base = clips[mate, int(reverse)], length - clips[mate, 1 - int(reverse)]
     methylated, unmethylated = (READ_G, READ_A) if bottom else (READ_C, READ_T)

@@ -4,26 +4,27 @@ import glob
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from gzip import BadGzipFile
 from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 
 import dnaio
-from isal import isal_zlib
 from xopen import xopen
 
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 from epiclock.io.files import whole_file
 from epiclock.reads.nugen import trim_diversity
 
 Mates = tuple[dnaio.SequenceRecord, ...]
 READS_PER_WRITE = 5000
+SAMPLED_READS = 10_000
 
 
 def split_reads(
-    fastqs: Sequence[Path], folder: Path, name: str, nugen: bool, reads_per_piece: int
+    fastqs: Sequence[Path], folder: Path, name: str, library: str, reads_per_piece: int
 ) -> dict[str, int]:
     """Write `<name>.part<k>_<mate>.fq.gz` and `<name>.split.json`: all of them, or none."""
+    nugen = library == "nugen"
     figures = {"reads_given": 0, "reads_written": 0} | ({"reads_without_motif": 0} if nugen else {})
 
     def kept() -> Iterator[Mates]:
@@ -43,11 +44,23 @@ def split_reads(
             scratch = [finished.enter_context(whole_file(path)) for path in paths]
             _write(scratch, chain([first], islice(reads, reads_per_piece - 1)))
         _require_reads(fastqs[0], figures)
-        report.write_text(json.dumps(figures) + "\n")
+        report.write_text(json.dumps(figures | _signs_of_library(fastqs[0], library)) + "\n")
         # Pieces left by an earlier, finer split would pass for more reads.
         for stale in folder.glob(f"{glob.escape(name)}.part[0-9]*_[12].fq.gz"):
             stale.unlink()
     return figures
+
+
+def _signs_of_library(path: Path, library: str) -> dict[str, int]:
+    """How many of the first reads contradict the declared library."""
+    reads = [read.sequence for read in islice(_records(path), SAMPLED_READS)]
+    signs = {"reads_sampled": len(reads)}
+    if library != "rrbs_nondirectional":
+        # Bisulfite leaves an original strand poor in C, and so its copy poor in G.
+        signs["sampled_complementary"] = sum(read.count("C") > read.count("G") for read in reads)
+    if library == "nugen":
+        signs["sampled_without_diversity"] = sum(read.startswith(("CGG", "TGG")) for read in reads)
+    return signs
 
 
 def _require_reads(path: Path, figures: dict[str, int]) -> None:
@@ -55,7 +68,7 @@ def _require_reads(path: Path, figures: dict[str, int]) -> None:
         raise InputError(f"{path} holds no reads. If it was trimmed, see the trimming report.")
     if not figures["reads_written"]:
         raise InputError(
-            f"{path}: none of its {figures['reads_given']:,} reads or pairs starts at an MspI site, "
+            f"{path}: none of its {figures['reads_given']:,} reads starts at an MspI site, "
             "as untouched NuGEN reads do. Check the library, and the order of the two files."
         )
 
@@ -78,9 +91,9 @@ def _read_mates(paths: Sequence[Path]) -> Iterator[Mates]:
 
 def _records(path: Path) -> Iterator[dnaio.SequenceRecord]:
     try:
-        with dnaio.open(path, fileformat="fastq", open_threads=0) as records:
-            yield from records
-    except (dnaio.FileFormatError, EOFError, BadGzipFile, isal_zlib.error) as error:
+        with open_bytes(path) as stream:
+            yield from dnaio.FastqReader(stream)
+    except dnaio.FileFormatError as error:
         raise InputError(
             f"{path} is cut short, damaged or not FASTQ ({error}). Copy it again."
         ) from error

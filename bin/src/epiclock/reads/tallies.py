@@ -1,4 +1,4 @@
-"""The caller's quality figures, from the loop's counters to the tallies that a counts file keeps."""
+"""The caller's quality figures, from the loop's counters to a counts file's tallies."""
 
 import numpy as np
 

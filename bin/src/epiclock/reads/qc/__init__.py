@@ -1,0 +1,1 @@
+"""Quality figures and flags for each sample."""
