@@ -17,9 +17,13 @@ process BSSEEKER2_ALIGN {
     tuple val('Bowtie'), eval('bowtie --version | grep -Eo -m1 "[0-9.]+\$"'), topic: versions
 
     script:
+    // Without --allow-contain, Bowtie drops every pair whose fragment is shorter than its reads.
+    def input = meta.single_end ? "-i ${reads[0]}" : "-1 ${reads[0]} -2 ${reads[1]} --bt--allow-contain"
+    def nondirectional = meta.library == 'rrbs_nondirectional'
+    // BS_Seeker2 starts one Bowtie for each strand.
+    def threads = Math.max(1, task.cpus.intdiv(nondirectional ? 4 : 2))
     """
-    bs_seeker2-align.py ${meta.single_end ? "-i ${reads[0]}" : "-1 ${reads[0]} -2 ${reads[1]}"} \\
-        ${fragments ? '--rrbs' : ''} ${meta.library == 'rrbs_nondirectional' ? '-t Y' : ''} \\
+    bs_seeker2-align.py ${input} ${fragments ? '--rrbs' : ''} ${nondirectional ? '-t Y' : ''} --bt-p ${threads} \\
         --genome genome.fa --db index --temp_dir . --output ${meta.piece}.bam
     """
 

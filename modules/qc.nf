@@ -11,6 +11,7 @@ process QC {
     path cohort
     path counts, stageAs: 'counts/*'
     path logs, stageAs: 'logs/*', arity: '0..*'
+    val options
 
     output:
     path 'qc/*', arity: '1..*', emit: results
@@ -19,7 +20,7 @@ process QC {
     """
     # Sources ${task.ext.sources}
     mkdir -p logs
-    epiclock qc ${cohort} --reports logs --out qc
+    epiclock qc ${cohort} --reports logs ${options} --out qc
     """
 
     stub:

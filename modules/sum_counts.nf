@@ -19,10 +19,10 @@ process SUM_COUNTS {
     path 'counts/*.parquet', arity: '1..*', emit: counts
 
     script:
-    def cells = [samples, pieces, formats].transpose().collectMany { row -> row.collect { cell -> quote(cell ?: "") } }
+    def cells = [samples, samples, pieces, formats].transpose().collectMany { row -> row.collect { cell -> quote(cell ?: "") } }
     """
     # Sources ${task.ext.sources}
-    printf '%s\\t%s\\t%s\\n' sample calls format ${cells.join(' ')} > batch.tsv
+    printf '%s\\t%s\\t%s\\t%s\\n' sample file_id calls format ${cells.join(' ')} > batch.tsv
     epiclock counts batch.tsv ${flags(fasta: fasta, genome: genome)} --out counts
     """
 

@@ -5,8 +5,7 @@ include { MATRIX } from '../modules/matrix'
 include { PREDICT } from '../modules/predict'
 include { TRAIN } from '../modules/train'
 include { TRAIN_PART } from '../modules/train_part'
-include { isClockFile } from './utils/files'
-include { commaList ; flags } from './utils/shell'
+include { flags } from './utils/shell'
 
 workflow CLOCKS {
     take:
@@ -18,9 +17,12 @@ workflow CLOCKS {
     main:
     def folders = settings.clocks ? APPLY_CLOCKS(cohort, counts, files, settings) : TRAIN_CLOCKS(cohort, counts, files, settings)
 
-    emit:
     predictions = folders.map { folder -> folder.resolve('predictions.tsv') }.filter { table -> table.exists() }
     results = folders
+
+    emit:
+    predictions
+    results
 }
 
 workflow TRAIN_CLOCKS {
@@ -32,7 +34,9 @@ workflow TRAIN_CLOCKS {
 
     main:
     def filters = settings.subMap('genome', 'min_cpgs', 'max_interval', 'min_confident', 'max_missing', 'neighbours')
-    def matrix = MATRIX(cohort, counts, flags(filters + [allow_empty: true]))
+    MATRIX(cohort, counts, flags(filters + [allow_empty: true]))
+    // Without a usable matrix the folder holds the reason, for the report.
+    def matrix = MATRIX.out.matrix.filter { folder -> folder.resolve('matrix.parquet').exists() }
 
     def choices = settings.subMap('genome', 'model', 'cv', 'folds', 'inner_folds', 'penalty', 'seed')
     def options = flags(choices + [allow_untrained: true])
@@ -45,7 +49,7 @@ workflow TRAIN_CLOCKS {
     def clocks = TRAIN(parts, matrix, cohort, conserved, files.map { named -> named.gtf }, options)
 
     emit:
-    matrix.mix(clocks)
+    MATRIX.out.matrix.mix(clocks)
 }
 
 workflow APPLY_CLOCKS {
@@ -58,7 +62,7 @@ workflow APPLY_CLOCKS {
     main:
     def clocks = files
         .flatMap { named -> named.clocks }
-        .mix(FETCH_CLOCK(channel.fromList(commaList(settings.clocks).findAll { clock -> !isClockFile(clock) })))
+        .mix(FETCH_CLOCK(files.flatMap { named -> named.published_clocks }))
         .toSortedList { clock -> clock.name }
     def options = flags(settings.subMap('genome', 'reference', 'calibrate'))
 

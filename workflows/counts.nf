@@ -5,7 +5,9 @@ include { SPLIT_READS } from '../modules/split_reads'
 include { SUM_COUNTS } from '../modules/sum_counts'
 include { TRIM_GALORE } from '../modules/trim_galore'
 include { ALIGN } from './align'
+include { FOUNDERS } from './founders'
 include { callOptions ; piecesOf ; wholeRuns } from './utils/reads'
+include { flags } from './utils/shell'
 
 workflow COUNTS {
     take:
@@ -21,10 +23,18 @@ workflow COUNTS {
     }
     TRIM_GALORE(given.fastq)
     SPLIT_READS(TRIM_GALORE.out.reads, settings.chunk_reads.toString().toInteger())
-    def aligned = ALIGN(SPLIT_READS.out.pieces.flatMap { meta, fastqs -> piecesOf(meta, fastqs) }, files, settings)
+    def founders = FOUNDERS(given.fastq.map { meta, _paths -> meta.strain }, files, settings)
+    def pieces = SPLIT_READS.out.pieces
+        .combine(founders.sets)
+        .flatMap { meta, fastqs, sets -> piecesOf(meta + [founders: sets[meta.strain] ?: []], fastqs) }
+    def aligned = ALIGN(pieces, founders.genomes, founders.panel, files, settings)
 
     def fasta = files.map { named -> named.fasta }
-    CALL(wholeRuns(aligned.bam).mix(given.bam), fasta, files.map { named -> callOptions(named.genome, settings) })
+    def alignments = wholeRuns(aligned.bam)
+        .mix(given.bam)
+        .combine(founders.panel.map { panel -> [panel] })
+        .map { meta, bams, panel -> [meta, bams, meta.founders ? panel : []] }
+    CALL(alignments, fasta, files.map { named -> flags(callOptions(named.genome, settings)) })
 
     def counted = CALL.out.counts
         .map { meta, store -> [meta + [format: ''], store] }
@@ -36,9 +46,12 @@ workflow COUNTS {
         .flatMap { all, expected -> inBatches(all, expected) }
     SUM_COUNTS(batches, fasta, files.map { named -> named.genome })
 
-    emit:
     counts = SUM_COUNTS.out.counts.flatten()
     logs = TRIM_GALORE.out.logs.mix(SPLIT_READS.out.logs, aligned.logs)
+
+    emit:
+    counts
+    logs
 }
 
 // [samples, formats, files] for 25 samples at a time, since starting a task costs more than an import.

@@ -3,7 +3,7 @@
 
 include { CHECK_SHEET } from '../modules/check_sheet'
 include { SIMULATE } from '../modules/simulate'
-include { fileProblems ; locate ; parameterFiles ; pathProblems } from './utils/files'
+include { fileProblems ; locate ; parameterFiles ; pathProblems ; publishedClocks } from './utils/files'
 include { parameterProblems ; stopOn } from './utils/parameters'
 include { platformProblems } from './utils/platform'
 include { flags } from './utils/shell'
@@ -39,15 +39,19 @@ workflow INPUTS {
         .map { named, plan_file, cohort_file ->
             def plan = new groovy.json.JsonSlurper().parseText(plan_file.getText('UTF-8'))
             stopOn(problems + fileProblems(named) + plan.problems + runProblems(plan.runs, named, settings))
-            [files: named + [genome: settings.genome.toString()], runs: describeRuns(plan.runs, named.input.parent, settings), cohort: cohort_file]
+            [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(plan.runs, named.input.parent, settings), cohort: cohort_file]
         }
         .toList()
         .map { all -> all[0] }
 
+    files = checked.map { all -> all.files }
+    cohort = checked.map { all -> all.cohort }
+    runs = checked.flatMap { all -> all.runs }
+
     emit:
-    files = checked.map { all -> all.files } // value: [parameter: file, files or []], and the build as `genome`
-    cohort = checked.map { all -> all.cohort } // value: the sheet, with a row a sample
-    runs = checked.flatMap { all -> all.runs } // [meta, files], one a row of the sheet
+    files // value: [parameter: file, files or []], and the build as `genome`
+    cohort // value: the sheet, with a row a sample
+    runs // [meta, files], one a row of the sheet
 }
 
 // The prefix of the parameters that name a run's genome.

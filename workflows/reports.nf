@@ -4,6 +4,7 @@ include { MULTIQC } from '../modules/multiqc'
 include { QC } from '../modules/qc'
 include { REPORT } from '../modules/report'
 include { RUN_INFO } from '../modules/run_info'
+include { flags } from './utils/shell'
 
 workflow REPORTS {
     take:
@@ -16,7 +17,7 @@ workflow REPORTS {
 
     main:
     def all_logs = logs.flatten().toSortedList { log_file -> log_file.name }
-    def qc = QC(cohort, counts, all_logs)
+    def qc = QC(cohort, counts, all_logs, flags(genome: settings.genome))
     MULTIQC(all_logs.filter { found -> found }, qc)
 
     def versions = channel

@@ -22,7 +22,10 @@ workflow STATISTICS {
     GWAS(settings.genotypes ? PHENOTYPES.out.phenotypes : channel.empty(), genotypes, files.map { named -> named.gtf }, options)
     PYLMM(enabled(settings.pylmm) ? GWAS.out.pylmm : channel.empty())
 
-    emit:
     acceleration = ACCELERATION.out.results
     gwas = PHENOTYPES.out.results.mix(GWAS.out.results, PYLMM.out.results).flatten()
+
+    emit:
+    acceleration
+    gwas
 }

@@ -28,6 +28,10 @@ def expand(folder, path) {
     return (path =~ /[*?{]/ ? files(located.toUriString()).sort() : []) ?: [located]
 }
 
+def publishedClocks(settings) {
+    return commaList(settings.clocks).findAll { clock -> !isClockFile(clock) }.unique()
+}
+
 def isClockFile(clock) {
     return clock =~ /[\/.]/
 }

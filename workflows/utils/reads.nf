@@ -1,7 +1,5 @@
 // Cutting a run into pieces for alignment, and putting it together again for calling.
 
-include { enabled ; flags } from './shell'
-
 // [meta, FASTQ files] for each piece. meta.piece is unique, and names the piece's files.
 def piecesOf(meta, fastqs) {
     return fastqs
@@ -19,5 +17,5 @@ def wholeRuns(pieces) {
 
 def callOptions(genome, settings) {
     def clips = settings.subMap('clip_r1', 'clip_r2', 'three_prime_clip_r1', 'three_prime_clip_r2')
-    return flags(clips + [genome: genome, keep_duplicates: enabled(settings.keep_duplicates)])
+    return clips + [genome: genome, max_lift_loss: settings.max_lift_loss, keep_duplicates: settings.keep_duplicates.toString().toBoolean()]
 }
