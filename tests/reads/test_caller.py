@@ -13,7 +13,7 @@ from epiclock.io.counts import read_counts
 from epiclock.reads import duplicates, mates
 from reads.bams import as_dict, call, call_typed, record, true_records, write_bam, write_genome
 
-# An MspI fragment from 5 to 38 (1-based), whose top strand has CpGs at 5, 12, 24 and, filled in, 37.
+# An MspI fragment from 5 to 38 (1-based): the top strand has CpGs at 5, 12, 24 and, filled in, 37.
 GENOME = "ATACCGGATTACGATTAGATATACGATTAGATTATCCGGATTAGATTAGATTAGATTAGATT"
 TOP = GENOME[4:38].replace("CC", "TC")
 BOTTOM = GENOME[4:38].replace("CGG", "CGA").replace("AG", "AA")

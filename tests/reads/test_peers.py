@@ -8,9 +8,10 @@ import numpy as np
 import pysam
 import pytest
 
+from epiclock.io.genome import Reference
 from epiclock.reads.split import split_reads
 from epiclock.simulate.reads import write_fastq
-from reads.bams import as_dict, call
+from reads.bams import as_dict, call, write_genome
 from support import needs
 
 pytestmark = needs("trim_galore", "bismark", "bowtie2")
@@ -78,6 +79,16 @@ def extract(bam, options=""):
     return {f"{r[0]}:{r[1]}": (int(r[4]), int(r[4]) + int(r[5])) for r in rows}
 
 
+def assert_equal_but_for_end_repair(bam, fasta, options=""):
+    theirs = extract(bam, options)
+    assert len(theirs) > 300
+    assert as_dict(call(bam, fasta, library="targeted")) == theirs
+    reference = Reference(fasta)
+    for site, _ in theirs.items() ^ as_dict(call(bam, fasta, library="rrbs")).items():
+        chromosome, position = site.split(":")
+        assert b"CCGG" in reference.sequence(chromosome)[int(position) - 3 :][:5].tobytes()
+
+
 def read_names(bam):
     with pysam.AlignmentFile(bam) as reads:
         return {read.query_name for read in reads}
@@ -98,19 +109,22 @@ def test_counts_equal_bismarks_extractor(tmp_path, small_genome, index, library,
         tmp_path, small_genome, library, paired, error_rate=0.005, duplicates=0.2
     )
     bam = bismark(tmp_path, index, fastqs, library)
-    ours = as_dict(call(bam, small_genome.fasta, library=library))
     if library == "wgbs":
         run(tmp_path, f"bismark dedup {bam.name}")
-        bam = bam.with_suffix(".deduplicated.bam")
-    assert len(ours) > 300
-    assert ours == extract(bam)
+        theirs = extract(bam.with_suffix(".deduplicated.bam"))
+        assert as_dict(call(bam, small_genome.fasta, library=library)) == theirs
+    else:
+        assert_equal_but_for_end_repair(bam, small_genome.fasta)
 
 
 def test_clipping_equals_bismarks(tmp_path, small_genome, index):
     _, fastqs = simulate_and_trim(tmp_path, small_genome, "rrbs", paired=True)
     bam = bismark(tmp_path, index, fastqs, "rrbs")
     theirs = extract(bam, "--ignore 3 --ignore_3prime 5 --ignore_r2 7 --ignore_3prime_r2 11")
-    assert as_dict(call(bam, small_genome.fasta, clips=((3, 5), (7, 11)))) == theirs
+    assert (
+        as_dict(call(bam, small_genome.fasta, library="targeted", clips=((3, 5), (7, 11))))
+        == theirs
+    )
 
 
 @pytest.mark.parametrize(
@@ -177,4 +191,41 @@ def test_real_single_reads_equal_bismarks_extractor(tmp_path, real_data):
     folder = real_data / "reads/bsseeker2"
     fastqs = trim(tmp_path, [folder / "RRBS.fastq.gz"], "rrbs")
     bam = bismark(tmp_path, prepare(tmp_path / "index", folder / "genome.fa"), fastqs, "rrbs")
-    assert as_dict(call(bam, folder / "genome.fa")) == extract(bam)
+    assert_equal_but_for_end_repair(bam, folder / "genome.fa")
+
+
+def test_real_pairs_equal_bismarks_extractor(tmp_path, real_data):
+    """No genome comes with these alignments, so one is pieced together from their MD tags."""
+    (source,) = (real_data / "reads/mouse_rrbs_pe_raw").glob("*.bam")
+    with pysam.AlignmentFile(source) as file:
+        reads = list(file)
+    genome, kept = [], []
+    for pair in zip(reads[::2], reads[1::2], strict=True):
+        # Beside an indel, Bismark takes the context from the read's alignment, not the genome.
+        if all(len(read.cigartuples) == 1 for read in pair):
+            genome += move_pair(pair, len(genome))
+            kept += pair
+    header = {"SQ": [{"SN": "chr1", "LN": len(genome)}]}
+    with pysam.AlignmentFile(tmp_path / "x.bam", "wb", header=header) as bam:
+        for read in kept:
+            bam.write(read)
+    assert len(kept) > 12_000
+    fasta = write_genome(tmp_path / "x.fa", chr1="".join(genome))
+    assert_equal_but_for_end_repair(tmp_path / "x.bam", fasta, "--paired-end")
+
+
+def move_pair(pair, start):
+    """Move a pair to a stretch of its own from `start`, and return that stretch's bases."""
+    first = min(read.reference_start for read in pair) - 2
+    bases = ["N"] * (max(read.reference_end for read in pair) + 2 - first)
+    for read in pair:
+        at = read.reference_start - first
+        bases[at : at + read.query_length] = read.get_reference_sequence().upper()
+        for place, context in enumerate(read.get_tag("XM"), at):
+            if context in "zZ":
+                cpg = place - (read.get_tag("XG") == "GA")
+                bases[cpg : cpg + 2] = "CG"
+        read.reference_id = read.next_reference_id = 0
+        read.reference_start += start - first
+        read.next_reference_start += start - first
+    return bases

@@ -78,7 +78,7 @@ def _samples_section(samples: pd.DataFrame) -> dict[str, Any]:
     shapes = dict.fromkeys(COUNTS, "{:,.0f}") | {"median_depth": "{:,.1f}"}
     return {
         "section_name": "Methylation calls",
-        "description": "Rates are fractions, and a pair is one read. qc/samples.tsv explains flags.",
+        "description": "Rates are fractions; a pair is one read. qc/samples.tsv explains flags.",
         "plot_type": "table",
         "pconfig": {"id": "epiclock_samples_table", "title": "epiclock: samples"},
         "headers": {
