@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pysam
 
 from epiclock.io.genome import write_fasta
 from epiclock.simulate.genome import simulate_genome
@@ -17,7 +18,9 @@ from epiclock.simulate.reads import simulate_reads, write_fastq
 from measure import measure, print_table
 
 GENOME_LENGTH = 10_000_000
-READS = {"single": 1_000_000, "paired": 250_000}
+READS = {"single": 1_000_000, "paired": 25_000}
+# Alignment takes far longer than what is measured, so pairs are repeated under new names.
+COPIES = {"single": 1, "paired": 20}
 FASTEST_EXTRACTOR = "bismark extract --bedGraph --comprehensive --merge_non_CpG --mbias_off --quiet"
 
 
@@ -37,7 +40,18 @@ def align(folder, layout):
     trimmed = "-1 1_val_1.fq -2 2_val_2.fq" if paired else "1_trimmed.fq"
     run(folder, f"trim_galore --rrbs --no_poly_g {raw}")
     run(folder, f"bismark align --genome genome -B new {trimmed} && rm *.fq")
-    run(folder, f"mv new*.bam {layout}.bam")
+    (aligned,) = folder.glob("new*.bam")
+    repeat(aligned, folder / f"{layout}.bam", COPIES[layout])
+    aligned.unlink()
+
+
+def repeat(source, target, copies):
+    with pysam.AlignmentFile(source) as bam, pysam.AlignmentFile(target, "wb", template=bam) as out:
+        for copy in range(copies):
+            bam.reset()
+            for read in bam:
+                read.query_name += f".{copy}"
+                out.write(read)
 
 
 def rows_differing(one, other):

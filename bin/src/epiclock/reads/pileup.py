@@ -98,7 +98,7 @@ def _count(
     bottom, reverse, length = int(row["bottom"]), _is_reverse(row), row["length"]
     first_base, last_base = clips[mate, int(reverse)], length - clips[mate, 1 - int(reverse)]
     methylated, unmethylated = (READ_G, READ_A) if bottom else (READ_C, READ_T)
-    bases, calls = totals["bases"], totals["calls"]
+    first_byte, bases, calls = row["bases"], totals["bases"][bottom], totals["calls"]
     left, right = row["end"], row["start"]
     cpg = np.searchsorted(cpgs, row["start"] - bottom)
     base, place = 0, row["start"]
@@ -113,10 +113,12 @@ def _count(
                 left, right = min(left, start), stop
             start, stop = max(start, low), min(stop, high)
             for at in range(start, stop):
-                bases[bottom, _reference(genome, at), _read(data, row, at - shift)] += 1
+                # Unsigned indices spare a check for negative ones.
+                seen = _read(data, first_byte, at - shift)
+                bases[np.uint64(_reference(genome, at)), np.uint64(seen)] += 1
             while cpgs[cpg] + bottom < stop:
                 at = cpgs[cpg] + bottom
-                seen = _read(data, row, at - shift) if at >= start else 0
+                seen = _read(data, first_byte, at - shift) if at >= start else 0
                 if seen in (methylated, unmethylated):
                     cycle = length - 1 - (at - shift) if reverse else at - shift
                     counts[cpg, bottom, int(seen == methylated)] += 1
@@ -156,7 +158,7 @@ def _base_at(data: Bytes, row: Any, wanted: int) -> int:
     for index in range(row["operations"]):
         size, in_read, in_genome = _operation(data, row, index)
         if in_read and in_genome and place <= wanted < place + size:
-            return _read(data, row, base + wanted - place)
+            return _read(data, row["bases"], base + wanted - place)
         base += size * in_read
         place += size * in_genome
     return 0
@@ -199,5 +201,5 @@ def _reference(genome: Bytes, place: int) -> int:
 
 
 @kernel
-def _read(data: Bytes, row: Any, base: int) -> int:
-    return int(np.int64(data[np.uint64(row["bases"] + (base >> 1))])) >> 4 * (~base & 1) & 15
+def _read(data: Bytes, first_byte: int, base: int) -> int:
+    return int(np.int64(data[np.uint64(first_byte + (base >> 1))])) >> 4 * (~base & 1) & 15
