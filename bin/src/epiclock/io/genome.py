@@ -10,7 +10,7 @@ from typing import IO
 
 import numpy as np
 
-from epiclock.arrays import Bytes, Ints
+from epiclock.arrays import Bools, Bytes, Ints
 from epiclock.errors import InputError
 from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import canonical_chromosome
@@ -87,6 +87,13 @@ class Reference:
 def cpg_positions(sequence: Bytes) -> Ints:
     """The 0-based position of each CpG's top-strand C."""
     return np.flatnonzero((sequence[:-1] == ord("C")) & (sequence[1:] == ord("G")))
+
+
+def is_mspi_site(sequence: Bytes, cpgs: Ints) -> Bools:
+    """Which of these CpGs lie in C^CGG. The enzyme cuts just before such a CpG."""
+    before, after = sequence.take(cpgs - 1, mode="clip"), sequence.take(cpgs + 2, mode="clip")
+    inside = (cpgs > 0) & (cpgs + 2 < len(sequence))
+    return np.asarray(inside & (before == ord("C")) & (after == ord("G")))
 
 
 def write_fasta(path: Path, sequences: Mapping[str, Bytes] | Iterable[tuple[str, Bytes]]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from epiclock.arrays import Bools, Bytes, Ints
+from epiclock.arrays import Bytes, Ints
 from epiclock.io.genome import cpg_positions
 
 Sequences = Mapping[str, Bytes]
@@ -119,10 +119,3 @@ def substitute(rng: np.random.Generator, bases: Bytes, rate: float) -> Ints:
 def reverse_complement(bases: Bytes) -> Bytes:
     """Of one sequence, or of each row."""
     return COMPLEMENT[bases[..., ::-1]]
-
-
-def is_mspi_site(sequence: Bytes, cpgs: Ints) -> Bools:
-    """Which of these CpGs lie in C^CGG. The enzyme cuts just before such a CpG."""
-    before, after = sequence.take(cpgs - 1, mode="clip"), sequence.take(cpgs + 2, mode="clip")
-    inside = (cpgs > 0) & (cpgs + 2 < len(sequence))
-    return np.asarray(inside & (before == C) & (after == G))

@@ -10,9 +10,9 @@ import pandas as pd
 
 from epiclock.arrays import Bools, Floats, Ints
 from epiclock.io.counts import BOTTOM, POOLED, TOP, Counts
-from epiclock.io.genome import cpg_positions
+from epiclock.io.genome import cpg_positions, is_mspi_site
 from epiclock.io.sites import Sites
-from epiclock.simulate.genome import Genome, is_mspi_site
+from epiclock.simulate.genome import Genome
 
 AUTOSOMES = 19
 CHROMOSOME_LENGTH = 130_000_000

@@ -10,8 +10,8 @@ import pandas as pd
 from epiclock.arrays import Bools, Bytes, Floats, Ints
 from epiclock.errors import InputError
 from epiclock.io.counts import BOTTOM, TOP
-from epiclock.io.genome import cpg_positions
-from epiclock.simulate.genome import Sequences, is_mspi_site, reverse_complement
+from epiclock.io.genome import cpg_positions, is_mspi_site
+from epiclock.simulate.genome import Sequences, reverse_complement
 
 KINDS = ("rrbs", "rrbs_nondirectional", "nugen", "wgbs")
 LONGEST_INSERT = 1000
