@@ -1,0 +1,43 @@
+"""Folders of named arrays that are mapped into memory, not read: indexes and founder panels."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epiclock.errors import InputError
+from epiclock.io.files import whole_file
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def write_arrays(
+    folder: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Arrays
+) -> None:
+    """The header goes last, so that a folder which has one is complete."""
+    header_path = folder / f"{kind}.json"
+    header_path.unlink(missing_ok=True)
+    for name, array in arrays.items():
+        with whole_file(folder / f"{name}.npy") as scratch:
+            np.save(scratch, array)
+    with whole_file(header_path) as scratch:
+        described = {"format_version": version, "arrays": list(arrays), **header}
+        scratch.write_text(json.dumps(described, indent=1) + "\n")
+
+
+def read_arrays(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+    try:
+        header = json.loads((folder / f"{kind}.json").read_text())
+        if header["format_version"] > version:
+            raise InputError(f"{folder} was written by a newer epiclock. Upgrade to read it.")
+        return header, {
+            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+            for name in header["arrays"]
+        }
+    except InputError:
+        raise
+    except (FileNotFoundError, NotADirectoryError, EOFError, ValueError) as error:
+        raise InputError(f"{folder} is not a whole epiclock {kind}. Build it again.") from error

@@ -1,0 +1,1 @@
+"""Founder-aware alignment: founder genomes, the choice among them, and the liftover."""

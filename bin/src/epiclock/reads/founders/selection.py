@@ -1,0 +1,170 @@
+"""One BAM of selected reads from Bismark's alignments to each founder, in bounded memory."""
+
+import heapq
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import groupby, islice
+from operator import attrgetter
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import pysam
+from pysam import AlignedSegment
+
+from epiclock.errors import InputError
+from epiclock.io.bam import open_bam
+from epiclock.io.chromosomes import canonical_chromosome
+from epiclock.io.files import whole_file
+from epiclock.io.sites import POSITION_BITS
+from epiclock.reads.founders.panel import TIED_TAG, Panel
+from epiclock.reads.founders.rule import FATES, PLACED, Hits, choose_founders
+from epiclock.reads.founders.sets import match_founders
+
+BATCH_READS = 10_000
+SORT_MEMORY = "256M"
+BISMARK_ENDING = re.compile(r"(_pe)?(\.ambig)?\.bam$")
+MD_MISMATCH = re.compile(r"(?<=\d)[A-Za-z]")
+CONVERSION_CALLS = str.maketrans("", "", "zxhu")
+
+
+@dataclass(slots=True)
+class Alignment:
+    """A read, or both mates, on one founder."""
+
+    name: str
+    founder: int
+    chromosome: int
+    records: list[AlignedSegment]
+
+    @property
+    def repeated(self) -> bool:
+        # Records of Bismark's --ambig_bam are Bowtie 2's own, without its strand tags.
+        return not self.records[0].has_tag("XR")
+
+
+def edit_distance(record: AlignedSegment) -> int:
+    """Differences between a read and its genome, with C and T alike on the converted strand.
+
+    Bismark's NM counts conversions, and would send unmethylated reads to founders that have TG.
+    """
+    if not record.has_tag("XR"):
+        return int(record.get_tag("NM"))
+    calls = cast(str, record.get_tag("XM"))
+    converted = len(calls) - len(calls.translate(CONVERSION_CALLS))
+    if record.get_tag("NM") == converted:
+        return 0
+    cytosine, thymine = cast(str, record.get_tag("XG"))
+    mismatches = MD_MISMATCH.findall(cast(str, record.get_tag("MD")))
+    distance = len(mismatches) - converted
+    distance += sum(n for op, n in record.cigartuples or () if op in (pysam.CINS, pysam.CDEL))
+    if thymine in mismatches:
+        read = record.query_sequence or ""
+        pairs = record.get_aligned_pairs(matches_only=True, with_seq=True)
+        distance -= sum(read[at] == cytosine for at, _, base in pairs if base == thymine.lower())
+    return distance
+
+
+def select_reads(bams: Sequence[Path], panel: Panel, out: Path) -> Counter[str]:
+    """Write each kept read once, as aligned to its founder; return how many met each fate.
+
+    A BAM's name is its founder's, after any other text and a dot. Reads may be in any order.
+    """
+    headers = [open_bam(bam).header for bam in bams]
+    header = {
+        "HD": {"VN": "1.6", "SO": "queryname"},
+        "SQ": [{"SN": name, "LN": length} for name, length in panel.contigs().items()],
+        "PG": headers[0].to_dict().get("PG", []),
+    }
+    fates: Counter[str] = Counter()
+    with ExitStack() as stack:
+        partial = stack.enter_context(whole_file(out))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=out.parent)))
+        streams = [_alignments(bam, panel, scratch / f"{n}.bam") for n, bam in enumerate(bams)]
+        selected = stack.enter_context(
+            pysam.AlignmentFile(str(partial), "wb", header=header, format_options=["level=1"])
+        )
+        name = attrgetter("name")
+        reads = (list(found) for _, found in groupby(heapq.merge(*streams, key=name), name))
+        while batch := list(islice(reads, BATCH_READS)):
+            choice = choose_founders(_hits(batch, panel))
+            fates.update(FATES[fate] for fate in choice.fate)
+            for row in np.flatnonzero(choice.fate == PLACED):
+                best = next(a for a in batch[row] if a.founder == choice.founder[row])
+                contig = best.founder * len(panel.lengths) + best.chromosome
+                _write(selected, best.records, contig, int(choice.tied[row]))
+    return fates
+
+
+def _alignments(bam: Path, panel: Panel, by_name: Path) -> Iterator[Alignment]:
+    named = BISMARK_ENDING.sub("", bam.name).rpartition(".")[2]
+    founder = panel.names.index(match_founders([named], panel.names)[0])
+    try:
+        pysam.sort("-N", "-l", "1", "-m", SORT_MEMORY, "-o", str(by_name), str(bam))
+    except pysam.SamtoolsError as error:
+        raise InputError(f"{bam} is cut short or is not BAM. Align its reads again.") from error
+    with pysam.AlignmentFile(str(by_name)) as file:
+        codes = _chromosome_codes(bam, file, panel, founder)
+        for name, found in groupby(file, attrgetter("query_name")):
+            records = list(found)
+            if len(records) != 1 + records[0].is_paired:
+                raise InputError(f"{bam}: several reads are named {name}. Make names unique.")
+            yield Alignment(name, founder, codes[records[0].reference_id], records)
+
+
+def _chromosome_codes(
+    bam: Path, file: pysam.AlignmentFile, panel: Panel, founder: int
+) -> list[int]:
+    expected = panel.founder_lengths(panel.founders[founder])
+    names = [canonical_chromosome(name) for name in file.references]
+    if not dict(zip(names, file.lengths, strict=True)).items() >= expected.items():
+        raise InputError(
+            f"{bam} was not aligned to the genome of {panel.names[founder]} in this panel: "
+            "their chromosomes differ. Name each BAM after its own founder."
+        )
+    codes = {name: code for code, name in enumerate(expected)}
+    return [codes.get(name, -1) for name in names]
+
+
+def _hits(batch: Sequence[Sequence[Alignment]], panel: Panel) -> Hits:
+    rows = [
+        (
+            alignment.founder,
+            read,
+            sum(map(edit_distance, alignment.records)),
+            alignment.chromosome,
+            min(record.reference_start for record in alignment.records),
+            max(record.reference_end or 0 for record in alignment.records) - 1,
+            alignment.records[0].is_reverse,
+            alignment.repeated,
+        )
+        for read, alignments in enumerate(batch)
+        for alignment in alignments
+    ]
+    founder, read, distance, code, first, last, bottom, repeated = np.array(rows).T
+    hits = Hits.none(len(panel.founders), len(batch))
+    hits.distance[founder, read] = distance
+    hits.bottom[founder, read] = bottom
+    # A contig that the reference lacks is no locus to keep a read on.
+    hits.repeated[founder, read] = repeated | (code < 0)
+    origin = np.maximum(code, 0) << POSITION_BITS
+    hits.first[founder, read], hits.last[founder, read] = origin + first, origin + last
+    for row, each in enumerate(panel.founders):
+        hits.first[row] = each.liftover.lift(hits.first[row])[0]
+        hits.last[row] = each.liftover.lift(hits.last[row])[0]
+    return hits
+
+
+def _write(
+    file: pysam.AlignmentFile, records: Sequence[AlignedSegment], contig: int, tied: int
+) -> None:
+    for record in records:
+        fields = record.to_string().split("\t")
+        fields[2] = file.get_reference_name(contig)
+        moved = AlignedSegment.fromstring("\t".join(fields), file.header)
+        moved.set_tag(TIED_TAG, tied, "I")
+        file.write(moved)
