@@ -9,7 +9,7 @@ process CALL {
     ext sources: { sourceDigest('call') }
 
     input:
-    tuple val(meta), path(bams, stageAs: 'in/?/*', arity: '1..*')
+    tuple val(meta), path(bams, stageAs: 'in/?/*', arity: '1..*'), path(panel)
     path fasta, stageAs: 'genome/*'
     val options
 
@@ -19,7 +19,7 @@ process CALL {
     script:
     """
     # Sources ${task.ext.sources}
-    TMPDIR=. epiclock call ${bams} ${flags(fasta: fasta, library: meta.library, umi: meta.umi)} ${options} \\
+    TMPDIR=. epiclock call ${bams} ${flags(fasta: fasta, library: meta.library, umi: meta.umi, panel: panel)} ${options} \\
         --threads ${task.cpus} --out ${meta.run}.parquet
     """
 
