@@ -16,6 +16,11 @@ workflow {
     }
     else {
         EPICLOCK(params.collectEntries { name, value -> [name, value] })
+        def report = file("${params.outdir}/report.html").toUriString()
+        def run = workflow
+        workflow.onComplete = {
+            println(run.success ? "Done. Open ${report}" : 'The run stopped. Correct the problem above, then run again with -resume to keep the finished work.')
+        }
     }
 }
 

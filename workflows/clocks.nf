@@ -48,8 +48,20 @@ workflow TRAIN_CLOCKS {
     def parts = TRAIN_PART(shares, matrix, cohort, conserved, options).toSortedList { part -> part.name }
     def clocks = TRAIN(parts, matrix, cohort, conserved, files.map { named -> named.gtf }, options)
 
+    folders = MATRIX.out.matrix.mix(clocks)
+    folders.map { folder -> whyUntrained(folder) }.filter { reason -> reason }.subscribe { reason -> log.warn("No clock was trained. ${reason}") }
+
     emit:
-    MATRIX.out.matrix.mix(clocks)
+    folders
+}
+
+def whyUntrained(folder) {
+    def summary = folder.resolve('summary.json')
+    def untrained = folder.resolve('untrained.txt')
+    if (summary.exists()) {
+        return new groovy.json.JsonSlurper().parseText(summary.getText('UTF-8')).reason ?: ''
+    }
+    return untrained.exists() ? untrained.getText('UTF-8').trim() : ''
 }
 
 workflow APPLY_CLOCKS {

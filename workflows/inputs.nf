@@ -1,12 +1,13 @@
 // Checks the parameters and the sample sheet, and lists all their problems at once.
 // Every other task waits on what this emits.
 
+include { CHECK_FILES } from '../modules/check_files'
 include { CHECK_SHEET } from '../modules/check_sheet'
 include { SIMULATE } from '../modules/simulate'
-include { fileProblems ; locate ; parameterFiles ; pathProblems ; publishedClocks } from './utils/files'
+include { fileProblems ; locate ; parameterFiles ; pathProblems ; publishedClocks ; readableFiles } from './utils/files'
 include { parameterProblems ; stopOn } from './utils/parameters'
 include { platformProblems } from './utils/platform'
-include { flags } from './utils/shell'
+include { commaList ; flags } from './utils/shell'
 
 workflow INPUTS {
     take:
@@ -32,13 +33,15 @@ workflow INPUTS {
     }
     def usable = ['age_unit', 'workflow'].findAll { name -> !problems.any { problem -> problem.startsWith("--${name} ") } }
     CHECK_SHEET(sheet, flags(usable.collectEntries { name -> [name, settings[name]] }))
+    CHECK_FILES(found.flatMap { named -> readableFiles(named, settings) })
 
     def checked = found
         .map { named -> [named] }
         .combine(CHECK_SHEET.out.plan)
-        .map { named, plan_file, cohort_file ->
-            def plan = new groovy.json.JsonSlurper().parseText(plan_file.getText('UTF-8'))
-            stopOn(problems + fileProblems(named) + plan.problems + runProblems(plan.runs, named, settings))
+        .combine(CHECK_FILES.out.problems.flatMap { list -> readJson(list) }.toSortedList().map { faults -> [faults] })
+        .map { named, plan_file, cohort_file, faults ->
+            def plan = readJson(plan_file)
+            stopOn(problems + fileProblems(named) + faults + plan.problems + runProblems(plan.runs, named, settings) + columnProblems(cohort_file, settings))
             [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(plan.runs, named.input.parent, settings), cohort: cohort_file]
         }
         .toList()
@@ -52,6 +55,10 @@ workflow INPUTS {
     files // value: [parameter: file, files or []], and the build as `genome`
     cohort // value: the sheet, with a row a sample
     runs // [meta, files], one a row of the sheet
+}
+
+def readJson(path) {
+    return new groovy.json.JsonSlurper().parseText(path.getText('UTF-8'))
 }
 
 // The prefix of the parameters that name a run's genome.
@@ -74,6 +81,18 @@ def runProblems(runs, named, settings) {
         ? ["--founder_vcf is missing. Row ${outbred.row} is a DO mouse, whose reads are aligned to its founders."]
         : []
     return missing + unreferenced + unfounded
+}
+
+def columnProblems(cohort, settings) {
+    def columns = cohort.size() ? cohort.readLines()[0].tokenize('\t') : null
+    def asked = [covariates: commaList(settings.covariates)] + ['reference', 'calibrate'].collectEntries { name ->
+        [name, settings[name]?.toString()?.contains('=') ? [settings[name].tokenize('=')[0]] : []]
+    }
+    return asked.collectMany { name, wanted ->
+        wanted
+            .findAll { column -> columns && !(column.trim().toLowerCase().replaceAll(/\W+/, '_') in columns + ['age']) }
+            .collect { column -> "--${name} names the column '${column}', which the sheet lacks." }
+    }
 }
 
 // A meta holds only what changes how reads are processed, so that other edits realign nothing.

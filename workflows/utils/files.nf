@@ -56,6 +56,15 @@ def fileProblems(found) {
     }
 }
 
+// [parameter, files, build] for each parameter whose files exist and that CHECK_FILES can open.
+def readableFiles(found, settings) {
+    def readable = ['fasta', 'gtf', 'human_fasta', 'human_gtf', 'conserved_cpgs', 'genotypes', 'chain', 'orthologs', 'gene_sets']
+    return found
+        .subMap(readable + (settings.workflow == 'cpg' ? ['clocks'] : []))
+        .findAll { name, value -> value && !fileProblems([(name): value]) }
+        .collect { name, value -> [name - 'human_', value, name.startsWith('human_') ? settings.human_genome : settings.genome] }
+}
+
 def pathProblems(path, folder) {
     def shown = path.toUriString()
     // Nextflow does not escape these when it stages a file.
