@@ -1,7 +1,7 @@
 SHELL := bash
 WITH_TOOLS := . .tools/env.sh &&
 
-.PHONY: demo setup test lint images
+.PHONY: demo setup test lint nf-test test-platforms images
 
 demo: setup
 	$(WITH_TOOLS) nextflow run . -profile test --outdir results
@@ -11,12 +11,22 @@ setup:
 
 test:
 	@scripts/setup.sh --tests
+	@tests/platforms/build-image.sh
 	@$(MAKE) --no-print-directory lint
 	$(WITH_TOOLS) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	@$(MAKE) --no-print-directory nf-test
 
 lint:
 	$(WITH_TOOLS) ruff check . && ruff format --check . && mypy
 	$(WITH_TOOLS) nextflow lint -o concise *.nf *.config conf modules workflows
+
+nf-test:
+	@$(WITH_TOOLS) if command -v nf-test >/dev/null; then nf-test test; \
+	else echo 'nf-test is not installed, so its tests were skipped.'; fi
+
+test-platforms:
+	@scripts/setup.sh --tests
+	$(WITH_TOOLS) tests/platforms/run.sh
 
 images:
 	@scripts/images.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Build the container images with Docker or Podman, and convert them if Apptainer is installed.
+# With --tag, only print their tag, which is a digest of containers/.
 #
 #   IMAGES       which ones: main, python2 or both (the default)
 #   REGISTRY     also push them there
@@ -11,9 +12,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export LC_ALL=C
 
+tag=$(find containers -maxdepth 1 -type f ! -name '.*' | sort | xargs cat | sha256sum | cut -c1-12)
+if [[ ${1:-} == --tag ]]; then
+    echo "$tag"
+    exit
+fi
 engine=${ENGINE:-$(docker info >/dev/null 2>&1 && echo docker || echo podman)}
 converter=$(command -v apptainer || command -v singularity || true)
-tag=$(find containers -maxdepth 1 -type f ! -name '.*' | sort | xargs cat | sha256sum | cut -c1-12)
 read -ra flags <<<"${BUILD_FLAGS:-}"
 [[ -z ${BASE:-} ]] || flags+=(--build-arg "BASE=$BASE")
 [[ -z ${CA_BUNDLE:-} ]] || flags+=(--secret "id=ca,src=$CA_BUNDLE")

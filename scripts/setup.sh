@@ -26,6 +26,7 @@ bcftools command -v bcftools
 r-cran-glmnet Rscript -e 'stopifnot(nzchar(system.file(package = "glmnet")))'
 time test -x /usr/bin/time
 PACKAGES
+        if ((EUID == 0)); then printf '%s command -v %s\n' podman podman runc runc debootstrap debootstrap; fi
         # Ubuntu's chromium is a snap, which cannot be installed unattended.
         if grep -qx ID=debian /etc/os-release; then echo 'chromium command -v chromium'; fi
     fi

@@ -1,0 +1,102 @@
+"""The same tables wherever the pipeline runs.
+
+`make test` runs a small cohort in one container engine. `make test-platforms` runs the whole demo
+in every engine and on SLURM.
+"""
+
+import os
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+from pipeline.runner import PIPELINE, ROOT, run_pipeline
+
+pytestmark = [*PIPELINE, pytest.mark.xdist_group("platforms")]
+
+EVERYWHERE = bool(os.environ.get("EPICLOCK_TEST_PLATFORMS"))
+SMALL = "cohort --samples 24 --fastq-samples 2 --no-experiments"
+COHORT = () if EVERYWHERE else ("--simulate", SMALL, "--cv", "kfold")
+
+# A user who is not root, a read-only image, no home folder and no network. The limits and the
+# runtime are those that a virtual machine without cgroup control needs.
+CONFINED = "--user 4242:4242 --read-only --network none --env HOME=/nowhere"
+NESTED = "--runtime runc --ulimit nofile=1024:1024 --ulimit nproc=4096:4096"
+CONFIG = f"""
+docker.runOptions = '{CONFINED}'
+podman.runOptions = '{CONFINED} {NESTED}'
+apptainer.runOptions = '--no-privs'
+process.beforeScript = 'chmod a+rwx .'
+"""
+# As on AWS Batch, a task sees copies of its inputs in a folder of its own.
+UNSHARED = """
+process.scratch = true
+process.stageInMode = 'copy'
+process.stageOutMode = 'copy'
+"""
+on_request = pytest.mark.skipif(not EVERYWHERE, reason="run by `make test-platforms`")
+
+
+def tables(results):
+    paths = [*results.glob("*/*.tsv"), *results.glob("counts/*"), results / "matrix/matrix.parquet"]
+    return {
+        str(path.relative_to(results)): (
+            pd.read_csv(path, sep="\t") if path.suffix == ".tsv" else pd.read_parquet(path)
+        )
+        for path in paths
+        if path.parent.name != "pipeline_info"
+    }
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    """The tables of a run without containers, and with no shared folder."""
+    folder = tmp_path_factory.mktemp("local")
+    (folder / "run.config").write_text(UNSHARED)
+    return tables(run_pipeline(folder, "-profile", "test", "-c", "run.config", *COHORT).results)
+
+
+def answers(*command):
+    return shutil.which(command[0]) and not subprocess.run(command, capture_output=True).returncode
+
+
+def require_image(engine):
+    tag = subprocess.check_output([ROOT / "scripts/images.sh", "--tag"], text=True).strip()
+    if engine == "apptainer":
+        built = (ROOT / f".tools/images/localhost-epiclock-main-{tag}.img").exists()
+        built = built and shutil.which(engine)
+    else:
+        built = answers(engine, "image", "inspect", f"localhost/epiclock-main:{tag}")
+    if not built:
+        pytest.skip(f"{engine} is absent or lacks the image; run `make images IMAGES=main`")
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        "docker",
+        "podman",
+        pytest.param("apptainer", marks=on_request),
+        pytest.param("slurm,apptainer", marks=on_request),
+    ],
+)
+def test_tables_equal_those_of_a_local_run(tmp_path_factory, request, profile):
+    require_image(profile.split(",")[-1])
+    if "slurm" in profile and not answers("sinfo"):
+        pytest.skip("no SLURM controller answers")
+    folder = tmp_path_factory.mktemp("platform")
+    (folder / "run.config").write_text(CONFIG)
+    arrays = ("--slurm_array", 8) if "slurm" in profile else ()
+    run = run_pipeline(folder, "-profile", f"test,{profile}", "-c", "run.config", *COHORT, *arrays)
+    found, expected = tables(run.results), request.getfixturevalue("local")
+    assert found.keys() == expected.keys()
+    assert "gwas/associations.tsv" in found
+    for name, table in expected.items():
+        pd.testing.assert_frame_equal(found[name], table, rtol=1e-6, obj=name)
+
+
+def test_a_stub_run_reaches_the_report(tmp_path):
+    run = run_pipeline(tmp_path, "-profile", "test", "--simulate", SMALL, "--pylmm", "-stub-run")
+    assert run.processes() >= {"BISMARK_ALIGN", "TRAIN", "PYLMM", "REPORT"}
+    assert (run.results / "report.html").read_text() == ""
