@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from epiclock.errors import InputError
 from epiclock.io import bam as bam_module
 from epiclock.io.counts import read_counts
-from epiclock.reads import duplicates, mates
+from epiclock.reads import duplicates, mates, packed_genome
 from reads.bams import as_dict, call, call_typed, record, true_records, write_bam, write_genome
 
 # An MspI fragment from 5 to 38 (1-based): the top strand has CpGs at 5, 12, 24 and, filled in, 37.
@@ -97,11 +97,14 @@ def test_any_cigar_agrees_with_pysams_aligned_pairs(tmp_path_factory, data):
     read = record(3, "N" * length, strand, cigar="".join(f"{n}{kind}" for n, kind in operations))
     bottom = strand.endswith("B")
     bases, expected = ["N"] * length, {}
-    for base, place in read.get_aligned_pairs(matches_only=True):
+    aligned, step = read.get_aligned_pairs(matches_only=True), -1 if bottom else 1
+    for base, place in aligned:
         if genome[place - bottom :].startswith("CG"):
             methylated = data.draw(st.booleans())
             bases[base] = ("AG" if bottom else "TC")[methylated]
-            expected[place + 1] = (methylated, 1)
+            unbroken = (base + step, place + step) in aligned
+            if unbroken or (base, place) == aligned[0 if bottom else -1]:
+                expected[place + 1] = (methylated, 1)
     read.query_sequence = "".join(bases)
     folder = tmp_path_factory.getbasetemp()
     assert call_typed(folder, genome, [read], library="targeted") == expected
@@ -110,7 +113,10 @@ def test_any_cigar_agrees_with_pysams_aligned_pairs(tmp_path_factory, data):
 @pytest.mark.parametrize("kind", ["rrbs", "rrbs_nondirectional", "wgbs"])
 @pytest.mark.parametrize("paired", [False, True])
 @pytest.mark.parametrize("overhang", [0, 3])
-def test_untrimmed_reads_give_the_simulated_truth(tmp_path, small_genome, kind, paired, overhang):
+def test_untrimmed_reads_give_the_simulated_truth(
+    tmp_path, small_genome, monkeypatch, kind, paired, overhang
+):
+    monkeypatch.setattr(packed_genome, "BLOCK_BASES", 500)
     reads = small_genome.reads(kind=kind, paired=paired, error_rate=0, methylated_fill_in=paired)
     # Only a cut site tells where adapter starts, and only on the read of the original strand.
     records = true_records(reads, small_genome.sequences, overhang * (kind == "rrbs"))
@@ -295,5 +301,5 @@ def test_a_damaged_file_gives_one_message_and_no_output(
     bam.write_bytes(damaged[damage])
     epiclock("call", bam, "--fasta", small_genome.fasta, "--out", tmp_path / "x.parquet", status=2)
     (message,) = capfd.readouterr().err.splitlines()
-    assert "x.bam" in message and "not a BAM" in message
+    assert "x.bam" in message and ("not a BAM" in message or "damaged" in message)
     assert list(tmp_path.iterdir()) == [bam]

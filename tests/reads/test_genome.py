@@ -1,4 +1,5 @@
 import gzip
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -21,10 +22,12 @@ def test_any_layout_reads_the_same(tmp_path_factory, sequences, width, newline, 
         lines += [f">{number} A>G", *(bases[at : at + width] for at in range(0, len(bases), width))]
     path = tmp_path_factory.mktemp("fasta") / "genome"
     path.write_bytes(pack((start + newline.join(lines)).encode()))
-    reference = Reference(path)
-    assert reference.lengths == {f"chr{n}": len(bases) for n, bases in enumerate(sequences, 1)}
-    for number, bases in enumerate(sequences, 1):
-        assert reference.sequence(str(number)).tobytes().decode() == bases.upper()
+    with patch("epiclock.io.genome.BLOCK_BYTES", 7):
+        reference = Reference(path)
+        lengths = {f"chr{n}": len(bases) for n, bases in enumerate(sequences, 1)}
+        assert reference.lengths == lengths
+        for number, bases in enumerate(sequences, 1):
+            assert reference.sequence(str(number)).tobytes().decode() == bases.upper()
     assert list(path.parent.iterdir()) == [path]
 
 

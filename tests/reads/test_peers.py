@@ -19,10 +19,11 @@ needs_seeker = needs("bs_seeker2-align.py", "bowtie")
 
 TRIMMING = {
     "rrbs": "--rrbs",
-    "rrbs_nondirectional": "--rrbs --non_directional",
+    "rrbs_nondirectional": "--rrbs --non_directional --three_prime_clip_R1 1",
     "nugen": "-a AGATCGGAAGAGC",
     "wgbs": "",
 }
+READ_2_TRIMMING = {"nugen": "--adapter2 AAATCAAAAAAAC"}
 
 
 def run(folder, command):
@@ -51,7 +52,7 @@ def seeker_index(tmp_path_factory, small_genome):
 
 def trim(folder, fastqs, library, options=""):
     if len(fastqs) == 2:
-        options += " --paired" + " --adapter2 AAATCAAAAAAAC" * (library == "nugen")
+        options += " --paired " + READ_2_TRIMMING.get(library, "--three_prime_clip_R2 1")
     files = " ".join(map(str, fastqs))
     run(folder, f"trim_galore --no_poly_g -o trimmed {TRIMMING[library]} {options} {files}")
     split_reads(sorted(folder.glob("trimmed/*[d12].fq*z")), folder, "x", library, 10**6)
@@ -155,6 +156,20 @@ def test_counts_are_the_truth_and_hold_no_fill_in(
             spanned |= inside & (molecule == int(read.query_name[1:]))
     assert spanned.mean() > 0.75
     assert as_dict(call(bam, small_genome.fasta, library=library)) == as_dict(reads.counts(spanned))
+
+
+@pytest.mark.parametrize("clipped", [False, True])
+def test_one_base_less_of_read_2_undoes_the_bias_of_adapter_trimming(
+    tmp_path, small_genome, index, monkeypatch, clipped
+):
+    """A last A is taken for adapter, and in read 2 an A is an unmethylated call."""
+    if not clipped:
+        monkeypatch.setitem(READ_2_TRIMMING, "wgbs", "")
+    _, fastqs = simulate_and_trim(tmp_path, small_genome, "wgbs", True, count=1500, read_length=40)
+    counts = call(bismark(tmp_path, index, fastqs, "wgbs"), small_genome.fasta)
+    calls = counts.tallies["by_position"]["read_2"]
+    last = calls["methylated"][-1] / calls["total"][-1]
+    assert last == (pytest.approx(0.5, abs=0.2) if clipped else 1)
 
 
 @needs_seeker

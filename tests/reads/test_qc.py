@@ -128,6 +128,18 @@ def test_every_sample_has_a_row_and_unmeasured_is_na(qc):
     assert table.loc["failed", "flags"] == "no_calls"
 
 
+def test_a_sample_far_shallower_than_its_study_is_flagged(tmp_path, epiclock):
+    rows = ["sample,study,calls"]
+    for name, sites in {"a1": 50, "a2": 40, "a3": 5, "b1": 5, "b2": 6}.items():
+        lines = (f"chr1\t{at}00\t{at}00\t25\t5\t15\n" for at in range(1, sites + 1))
+        (tmp_path / f"{name}.cov").write_text("".join(lines))
+        rows.append(f"{name},{name[0]},{name}.cov")
+    (tmp_path / "sheet.csv").write_text("\n".join(rows))
+    epiclock("qc", tmp_path / "sheet.csv", "--out", tmp_path)
+    table = pd.read_table(tmp_path / "samples.tsv", index_col="sample")
+    assert table["flags"].dropna().to_dict() == {"a3": "low_depth"}
+
+
 def test_positions_and_founders_are_tabulated(qc):
     positions = pd.read_table(qc / "methylation_by_position.tsv", index_col=[0, 1, 2]).sort_index()
     assert positions.loc[("a.1", 1, 1), "total"] == pytest.approx(3000, abs=10)

@@ -61,6 +61,12 @@ def test_nugen_reads_without_the_motif_are_counted(tmp_path, epiclock):
     assert (report["reads_written"], report["reads_without_motif"]) == (3, 2)
 
 
+def test_real_nugen_pairs_are_not_trimmed_a_second_time(tmp_path, epiclock, real_data):
+    files = sorted((real_data / "reads/mouse_nugen_pe_trimmed").glob("*.gz"))
+    epiclock("split", *files, "--library", "nugen", "--out", tmp_path)
+    assert json.loads((tmp_path / "reads.split.json").read_text())["reads_written"] == 89_790
+
+
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
@@ -82,4 +88,4 @@ def test_bad_files_leave_no_piece(tmp_path, epiclock, capsys, contents, message)
     options = ("--library", library, "--reads-per-piece", 1, "--out", tmp_path / "out")
     epiclock("split", *files, *options, status=2)
     assert message in capsys.readouterr().err
-    assert not list((tmp_path / "out").iterdir())
+    assert not list(tmp_path.glob("out/*"))

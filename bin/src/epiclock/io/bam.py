@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pysam
-from isal import igzip, isal_zlib
 
 from epiclock.arrays import Bytes, Ints
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 from epiclock.jit import kernel
 
 BATCH_BYTES = 1 << 21
@@ -61,20 +61,17 @@ def _damaged(path: Path) -> InputError:
 
 def _batches(path: Path, contigs: Sequence[str]) -> Iterator[Batch]:
     rest = b""
-    try:
-        # ISA-L inflates twice as fast as the zlib in pysam's wheels.
-        with igzip.IGzipFile(path) as file:
-            header_text = int.from_bytes(file.read(8)[4:], "little")
-            file.read(header_text + 4 + sum(len(name.encode()) + 9 for name in contigs))
-            while block := file.read(BATCH_BYTES):
-                data = np.frombuffer(bytearray().join((rest, block)), dtype=np.uint8)
-                offsets, used = _record_offsets(data)
-                if used < 0:
-                    raise _damaged(path)
-                rest = data[used:].tobytes()
-                yield Batch(data, offsets)
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-        raise _damaged(path) from error
+    # BGZF is gzip, and ISA-L inflates it twice as fast as the zlib in pysam's wheels.
+    with open_bytes(path) as file:
+        header_text = int.from_bytes(file.read(8)[4:], "little")
+        file.read(header_text + 4 + sum(len(name.encode()) + 9 for name in contigs))
+        while block := file.read(BATCH_BYTES):
+            data = np.frombuffer(bytearray().join((rest, block)), dtype=np.uint8)
+            offsets, used = _record_offsets(data)
+            if used < 0:
+                raise _damaged(path)
+            rest = data[used:].tobytes()
+            yield Batch(data, offsets)
     if rest:
         raise _damaged(path)
 

@@ -16,11 +16,11 @@ from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import canonical_chromosome
 from epiclock.io.files import whole_file
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 18
 FASTA_WIDTH = 60
 GZIP_MAGIC = b"\x1f\x8b"
-UPPER_CASE = bytes(range(256)).upper()
-WHITESPACE = b" \t\r\n"
+UPPER_CASE_BITS = 0xDF
+WHITESPACE = (b"\n", b"\r", b" ", b"\t")
 
 
 class Reference:
@@ -52,17 +52,22 @@ class Reference:
 
     def sequence(self, name: str) -> Bytes:
         """A chromosome, under any spelling, as upper-case ASCII. KeyError if there is none."""
-        bases = bytearray()
-        for block in self._blocks(canonical_chromosome(name)):
-            bases += block
-        return np.frombuffer(bases, dtype=np.uint8)
+        canonical = canonical_chromosome(name)
+        start, stop = self._spans[canonical]
+        bases, size = np.empty(stop - start, dtype=np.uint8), 0
+        for block in self._blocks(canonical):
+            bases[size : size + len(block)] = np.frombuffer(block, np.uint8) & UPPER_CASE_BITS
+            size += len(block)
+        return bases[:size]
 
     def _blocks(self, canonical: str) -> Iterator[bytes]:
         start, stop = self._spans[canonical]
         for offset in range(start, stop, BLOCK_BYTES):
             self._file.seek(offset)
             block = self._file.read(min(BLOCK_BYTES, stop - offset))
-            yield block.translate(UPPER_CASE, WHITESPACE)
+            for space in WHITESPACE:
+                block = block.replace(space, b"")
+            yield block
 
     def _records(self) -> Iterator[tuple[str, tuple[int, int]]]:
         """Each record's name, and the bytes of the file that its sequence takes."""

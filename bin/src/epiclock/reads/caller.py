@@ -84,11 +84,9 @@ class _Pile:
 
     def add(self, batches: Iterable[Molecules], bam: Bam) -> "_Pile":
         for batch in batches:
-            pile_up(
-                *(batch.data, batch.rows, batch.pairs),
-                *(self._genome.bases, self._genome.cpgs),
-                *(self._clips, self.digested, self._reads, self.figures.row),
-            )
+            reads, genome = (batch.data, batch.rows, batch.pairs), self._genome
+            sums = self._reads, self.figures.row
+            pile_up(*reads, genome.bases, genome.cpgs, self._clips, self.digested, *sums)
             self.skipped += batch.duplicates
             if self.figures.counted_bases > ENOUGH_BASES_TO_STOP_EARLY:
                 _require_matching_bases(self.figures, bam)

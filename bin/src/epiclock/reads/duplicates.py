@@ -79,7 +79,8 @@ def _five_prime_ends(rows: Rows) -> Ints:
 
 def _mix(keys: Ints, values: Ints) -> Ints:
     keys = (keys + values) * HASH_FACTOR
-    return keys ^ keys >> 32
+    keys ^= keys >> 32
+    return keys
 
 
 def _umi_codes(molecules: Molecules, source: str, judge: bool) -> Ints:

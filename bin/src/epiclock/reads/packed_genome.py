@@ -1,7 +1,7 @@
 """The chromosomes that a BAM file names, end to end at two bits a base, and their CpGs."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,12 +11,13 @@ from epiclock.arrays import Bytes, Ints
 from epiclock.errors import InputError
 from epiclock.io.bam import Bam
 from epiclock.io.chromosomes import canonical_chromosome
-from epiclock.jit import kernel
+from epiclock.io.genome import cpg_positions
 
 # Blank bases around each chromosome, so that looking beside a read needs no bounds check.
 MARGIN = 8
-# A, C, G and T are 0 to 3. Any other letter is stored as A, which is never called.
-BASE_CODES = np.array(["ACGT".find(chr(letter)) for letter in range(256)]).clip(0).astype(np.uint8)
+BLOCK_BASES = 1 << 17
+# Multiplying by this brings the low two bits of four bytes together in the highest.
+GATHER_CODES = 0x01041040
 
 
 class Genome(Protocol):
@@ -32,6 +33,7 @@ class PackedGenome:
 
     starts: dict[str, int]
     lengths: dict[str, int]
+    #: A, C, G and T are 0 to 3.
     bases: Bytes
     #: The place of each CpG's top-strand C, and last a place beyond every read.
     cpgs: Ints
@@ -59,11 +61,11 @@ def pack_genome(genome: Genome, bams: Sequence[Bam]) -> PackedGenome:
         starts[name] = size
         size += length + -length % 4 + MARGIN
     bases = np.zeros(size // 4, dtype=np.uint8)
-    cpgs = []
+    cpgs: list[Ints] = []
     for name, start in starts.items():
         sequence = genome.sequence(name)
         _require_length(bams[0], name, lengths[name], len(sequence))
-        cpgs.append(_pack(sequence, BASE_CODES, bases[start // 4 :]) + start)
+        cpgs += (positions + start for positions in _pack(sequence, bases[start // 4 :]))
     return PackedGenome(starts, lengths, bases, np.concatenate([*cpgs, [size]]))
 
 
@@ -98,20 +100,13 @@ def another_genome(bam: Bam, evidence: str) -> InputError:
     )
 
 
-@kernel
-def _pack(sequence: Bytes, codes: Bytes, packed: Bytes) -> Ints:
-    """Fill `packed`, four bases a byte from the low bits up, and return the CpGs' positions."""
-    whole = len(sequence) // 4
-    for byte in range(whole):
-        four = 0
-        for base in range(4):
-            four |= int(codes[sequence[np.uint64(4 * byte + base)]]) << 2 * base
-        packed[byte] = four
-    for base in range(len(sequence) % 4):
-        packed[whole] |= codes[sequence[4 * whole + base]] << 2 * base
-    cpgs = np.empty(len(sequence) // 2 + 1, dtype=np.int64)
-    count = 0
-    for position in range(len(sequence) - 1):
-        cpgs[np.uint64(count)] = position
-        count += (sequence[position] == 67) & (sequence[np.uint64(position + 1)] == 71)
-    return cpgs[:count]
+def _pack(sequence: Bytes, packed: Bytes) -> Iterator[Ints]:
+    """Fill `packed`, four bases a byte from the low bits up, and yield the CpGs' positions."""
+    for start in range(0, len(sequence), BLOCK_BASES):
+        block = sequence[start : start + BLOCK_BASES]
+        codes = np.zeros(len(block) + -len(block) % 4, dtype=np.uint8)
+        # Any other letter is stored as A, which is never called.
+        for code, base in enumerate(b"CGT", 1):
+            codes[: len(block)] += (block == base).view(np.uint8) * code
+        packed[start // 4 :][: len(codes) // 4] = codes.view("<u4") * GATHER_CODES >> 24
+        yield cpg_positions(sequence[start : start + BLOCK_BASES + 1]) + start

@@ -116,9 +116,12 @@ def _count(
                 # Unsigned indices spare a check for negative ones.
                 seen = _read(data, first_byte, at - shift)
                 bases[np.uint64(_reference(genome, at)), np.uint64(seen)] += 1
+            # A CpG that an indel splits or halves is no CpG in this molecule.
+            edge, beyond = (place, index - 1) if bottom else (place + size - 1, index + 1)
+            broken = edge if _is_gap(data, row, beyond) else NOWHERE
             while cpgs[cpg] + bottom < stop:
                 at = cpgs[cpg] + bottom
-                seen = _read(data, first_byte, at - shift) if at >= start else 0
+                seen = _read(data, first_byte, at - shift) if start <= at != broken else 0
                 if seen in (methylated, unmethylated):
                     cycle = length - 1 - (at - shift) if reverse else at - shift
                     counts[cpg, bottom, int(seen == methylated)] += 1
@@ -193,6 +196,12 @@ def _operation(data: Bytes, row: Any, index: int) -> tuple[int, int, int]:
         value |= int(np.int64(data[row["cigar"] + 4 * index + byte])) << 8 * byte
     takes = CIGAR_TAKES >> 2 * (value & 15)
     return value >> 4, takes & 1, takes >> 1 & 1
+
+
+@kernel
+def _is_gap(data: Bytes, row: Any, index: int) -> bool:
+    """Whether there is such a CIGAR operation, and it is I, D or N."""
+    return bool(0 <= index < row["operations"] and 1 <= data[row["cigar"] + 4 * index] & 15 <= 3)
 
 
 @kernel

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, count, islice, zip_longest
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import dnaio
 from xopen import xopen
@@ -13,9 +14,8 @@ from xopen import xopen
 from epiclock.errors import InputError
 from epiclock.io.cells import open_bytes
 from epiclock.io.files import whole_file
-from epiclock.reads.nugen import trim_diversity
+from epiclock.reads.nugen import Mates, already_trimmed, lacks_diversity, trim_diversity
 
-Mates = tuple[dnaio.SequenceRecord, ...]
 READS_PER_WRITE = 5000
 SAMPLED_READS = 10_000
 
@@ -24,7 +24,8 @@ def split_reads(
     fastqs: Sequence[Path], folder: Path, name: str, library: str, reads_per_piece: int
 ) -> dict[str, int]:
     """Write `<name>.part<k>_<mate>.fq.gz` and `<name>.split.json`: all of them, or none."""
-    nugen = library == "nugen"
+    sample = list(islice(_read_mates(fastqs), SAMPLED_READS))
+    nugen = library == "nugen" and not already_trimmed(sample)
     figures = {"reads_given": 0, "reads_written": 0} | ({"reads_without_motif": 0} if nugen else {})
 
     def kept() -> Iterator[Mates]:
@@ -44,22 +45,22 @@ def split_reads(
             scratch = [finished.enter_context(whole_file(path)) for path in paths]
             _write(scratch, chain([first], islice(reads, reads_per_piece - 1)))
         _require_reads(fastqs[0], figures)
-        report.write_text(json.dumps(figures | _signs_of_library(fastqs[0], library)) + "\n")
+        report.write_text(json.dumps(figures | _signs_of_library(sample, library)) + "\n")
         # Pieces left by an earlier, finer split would pass for more reads.
         for stale in folder.glob(f"{glob.escape(name)}.part[0-9]*_[12].fq.gz"):
             stale.unlink()
     return figures
 
 
-def _signs_of_library(path: Path, library: str) -> dict[str, int]:
+def _signs_of_library(sample: Sequence[Mates], library: str) -> dict[str, int]:
     """How many of the first reads contradict the declared library."""
-    reads = [read.sequence for read in islice(_records(path), SAMPLED_READS)]
+    reads = [mates[0].sequence for mates in sample]
     signs = {"reads_sampled": len(reads)}
     if library != "rrbs_nondirectional":
         # Bisulfite leaves an original strand poor in C, and so its copy poor in G.
         signs["sampled_complementary"] = sum(read.count("C") > read.count("G") for read in reads)
     if library == "nugen":
-        signs["sampled_without_diversity"] = sum(read.startswith(("CGG", "TGG")) for read in reads)
+        signs["sampled_without_diversity"] = sum(map(lacks_diversity, sample))
     return signs
 
 
@@ -92,7 +93,7 @@ def _read_mates(paths: Sequence[Path]) -> Iterator[Mates]:
 def _records(path: Path) -> Iterator[dnaio.SequenceRecord]:
     try:
         with open_bytes(path) as stream:
-            yield from dnaio.FastqReader(stream)
+            yield from dnaio.FastqReader(cast(BinaryIO, stream))
     except dnaio.FileFormatError as error:
         raise InputError(
             f"{path} is cut short, damaged or not FASTQ ({error}). Copy it again."

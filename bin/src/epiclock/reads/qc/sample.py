@@ -38,6 +38,7 @@ def assess(counts: Counts, reported: Mapping[str, int]) -> Quality:
     libraries = tallies.get("libraries", {})
     biases = _end_biases(tallies)
     depth = (counts.pooled() if counts.strands_known else counts).total
+    calls = int(depth.sum())
     converted = tallies.get("non_cpg_converted", nan)
     duplicates = tallies.get("duplicates", nan)
     reads = tallies.get("reads", nan)
@@ -52,7 +53,7 @@ def assess(counts: Counts, reported: Mapping[str, int]) -> Quality:
         "cpgs": len(depth),
         "cpgs_10x": np.count_nonzero(depth >= DEEP_READS),
         "median_depth": np.median(depth) if len(depth) else nan,
-        "mean_methylation": _share(counts.methylated.sum(), depth.sum()),
+        "mean_methylation": _share(int(counts.methylated.sum()), calls),
         "conversion_rate": _share(converted, converted + tallies.get("non_cpg_unconverted", nan)),
         "calls_per_base": _share(tallies.get("calls", nan), tallies.get("counted_bases", 0)),
         "cut_site_share": _share(sum(one["cut_site_starts"] for one in libraries.values()), reads),
@@ -61,7 +62,7 @@ def assess(counts: Counts, reported: Mapping[str, int]) -> Quality:
         "end_bias": max((bias.difference for bias in biases.values()), default=nan),
     }
     flags = [
-        *_depth_flags(_share(depth[depth < DEEP_READS].sum(), depth.sum()), reads),
+        *_depth_flags(_share(int(depth[depth < DEEP_READS].sum()), calls), reads),
         *_rate_flags(figures, digested=set(libraries) <= set(DIGESTED)),
         *_end_bias_flags(biases),
         *(("library_mismatch", note) for note in _mismatches(libraries, reported)),
@@ -111,7 +112,7 @@ def _rate_flags(figures: Mapping[str, float], digested: bool) -> Iterator[Flag]:
     if (rate := figures["calls_per_base"]) < fewest:
         yield (
             "few_calls",
-            f"Only {rate:.2%} of aligned bases gave a call; {fewest:.2%} is the least.",
+            f"Only {rate:.2%} of aligned bases gave a CpG call.",
         )
 
 

@@ -1,0 +1,45 @@
+"""The quality of every sample in a sheet, each alone and beside the others of its study."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from statistics import median
+
+from epiclock.io.calls import read_sample_counts
+from epiclock.io.sheet import Sheet, require_call_files
+from epiclock.reads.qc.sample import DEEP_READS, Quality, assess
+
+SMALLEST_SHARE_OF_USUAL_CPGS = 0.25
+
+
+def assess_cohort(
+    sheet: Sheet, reported: Mapping[str, Mapping[str, int]], genome: str, threads: int = 1
+) -> dict[str, Quality]:
+    """`reported` is by sample id. A sample without a file failed earlier, and keeps its row."""
+    samples = sheet.samples
+    require_call_files(replace(sheet, samples=samples[list(map(bool, sheet.runs_of.values()))]))
+
+    def quality(sample: str, name: str) -> Quality:
+        return assess(read_sample_counts(sheet.runs_of[sample], genome), reported.get(name, {}))
+
+    with ThreadPoolExecutor(threads) as pool:
+        qualities = list(pool.map(quality, samples.index, samples["id"]))
+    alike = defaultdict(list)
+    for study, one in zip(samples["study"], qualities, strict=True):
+        if one.figures["cpgs"]:
+            alike[study, *sorted(one.tallies.get("libraries", {}))].append(one)
+    for group in alike.values():
+        _flag_shallow(group)
+    return dict(zip(samples.index, qualities, strict=True))
+
+
+def _flag_shallow(group: Sequence[Quality]) -> None:
+    deep = [int(quality.figures["cpgs_10x"]) for quality in group]
+    usual = median(deep)
+    for quality, cpgs in zip(group, deep, strict=True):
+        if cpgs < SMALLEST_SHARE_OF_USUAL_CPGS * usual:
+            note = (
+                f"{cpgs:,} CpGs have {DEEP_READS} reads, where similar samples have {usual:,.0f}."
+            )
+            quality.flags.append(("low_depth", note))
