@@ -74,6 +74,7 @@ def compare(folder, layout):
     records = int(measure("samtools", "view", "-c", bam, cwd=folder).output)
     yield f"{layout}, {records:,} records", "Bismark", peer.cpu_seconds, peer.peak_gb, "", ""
     cases = {"epiclock": (bam,), "epiclock, deduplicating": (bam, "--library", "wgbs")}
+    cases["epiclock, end repair counted"] = (bam, "--library", "targeted")
     if layout == "paired":
         run(folder, f"samtools sort -l 1 -o position.bam {bam}")
         run(folder, f"samtools sort -l 1 -t XR -o apart.bam {bam}")

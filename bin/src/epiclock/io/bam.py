@@ -36,7 +36,6 @@ class Bam:
 
 def open_bam(path: Path) -> Bam:
     """Check the file's two ends and read its header."""
-    path.stat()
     verbosity = pysam.set_verbosity(0)
     try:
         with pysam.AlignmentFile(str(path), check_sq=False) as file:
@@ -47,7 +46,7 @@ def open_bam(path: Path) -> Bam:
             if not file.references:
                 raise InputError(f"{path} holds unaligned reads. Align them first.")
             return Bam(str(path), file.header, partial(_batches, path, file.references))
-    except (InputError, PermissionError):
+    except (InputError, FileNotFoundError, PermissionError):
         raise
     except (OSError, ValueError) as error:
         raise _damaged(path) from error

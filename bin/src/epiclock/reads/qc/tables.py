@@ -114,7 +114,7 @@ def _position_section(positions: pd.DataFrame, mate: int) -> dict[str, Any]:
 
 
 def _as_text(sample: str) -> str:
-    """MultiQC puts sample names into its page as they are."""
+    """MultiQC escapes only some characters of a name before it puts it in its page."""
     return html.escape(sample)
 
 
