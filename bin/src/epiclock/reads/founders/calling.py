@@ -63,7 +63,7 @@ def call_on_founders(
         "reads": {name: count for name, value in reads.items() if (count := round(value))},
         "calls": calls,
         "unlifted_calls": unlifted,
-        "withheld_calls": int(withholder.withheld.sum() + lifted.total.sum() - counts.total.sum()),
+        "withheld_calls": withholder.blanked + int(lifted.total.sum() - counts.total.sum()),
     }
     log.info(
         "Reads by founder: %s. %d of %d calls did not lift.", figures["reads"], unlifted, calls

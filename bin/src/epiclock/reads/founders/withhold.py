@@ -23,7 +23,7 @@ END_REPAIR_BASES = 2
 
 
 class Withholder:
-    """Blanks calls in selected reads, and counts the blanks at each variable CpG and strand."""
+    """Blanks calls, and counts the reads that give none at each variable CpG and strand."""
 
     def __init__(self, panel: Panel) -> None:
         self._panel = panel
@@ -33,11 +33,12 @@ class Withholder:
         for row, founder in enumerate(panel.founders):
             self._positions[row] = founder.liftover.inverse().lift(panel.cpgs)[0] & POSITION_MASK
         self.withheld = np.zeros((len(panel.cpgs), 2), dtype=np.uint32)
+        self.blanked = 0
 
     def blank(self, reads: Alignments, tied: Ints) -> None:
         """Turn doubtful cytosines into N. A read's `start` is its contig << 32, plus position."""
         sites = self._positions, self._bounds, self._panel.carriers, self._panel.cutters
-        _blank(reads.data, reads.rows, tied, *sites, self.withheld)
+        self.blanked += _blank(reads.data, reads.rows, tied, *sites, self.withheld)
 
     def trusted(self, cpgs: Ints, bottom: Bools, calls: Ints) -> Bools:
         """Which cytosines, given by their CpG's reference key, keep the calls that they got."""
@@ -74,7 +75,8 @@ def _blank(
     carriers: Ints,
     cutters: Ints,
     withheld: Ints,
-) -> None:
+) -> int:
+    blanked = 0
     for index in range(len(rows)):
         row = rows[index]
         founder, code = divmod(row["start"] >> POSITION_BITS, len(bounds) - 1)
@@ -93,4 +95,6 @@ def _blank(
                 offset = _read_offset(data, row, distance)
                 if offset >= 0 and carriers[site] >> founder & 1:
                     data[row["bases"] + offset // 2] |= 0x0F if offset % 2 else 0xF0
+                    blanked += 1
             at += 1
+    return blanked
