@@ -129,7 +129,7 @@ def measured(
 ) -> tuple[Floats, Ints | None]:
     """Fractions as they were read, not as imputed, and their depths, where reads are known."""
     if methylated is None or total is None:
-        return values, None
+        return values, total
     with np.errstate(invalid="ignore"):
         return np.divide(methylated, total, dtype=np.float32), total
 

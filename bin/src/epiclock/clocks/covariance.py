@@ -26,13 +26,15 @@ class Expectation:
     """`shift` is the score less its training mean; `variance` is what lost data adds to its error.
 
     `explained` is the share of the score's variance that the reads account for. `misfit` is about
-    1 for a sample like those trained on, and is the factor by which it strays further.
+    1 for a sample like those trained on, and is the factor by which it strays further;
+    `strangeness` is what that adds to the error's variance.
     """
 
     shift: float
     variance: float
     explained: float
     misfit: float
+    strangeness: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +95,10 @@ class Covariance:
         whole = weights @ with_score
         return Expectation(
             float(used[seen] @ distances),
-            float(max(lost, 0) + strangeness),
+            float(max(lost, 0)),
             float(used @ with_score / whole) if whole else 1.0,
             misfit,
+            float(strangeness),
         )
 
     def _error(self, used: Floats, weights: Floats) -> float:

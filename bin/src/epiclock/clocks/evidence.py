@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from epiclock.arrays import Floats, Ints
 
 MOST_COMPONENTS = 40
-GROUP_VARIANCE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +37,13 @@ class Lens:
         return explained / (1 - explained)
 
 
-def lenses(table: Floats, gram: Floats, groups: NDArray[np.str_]) -> list[Lens]:
-    """One that discounts the known groups, and one that discounts the main components."""
-    names, group_of = np.unique(groups, return_inverse=True)
-    members = np.eye(len(names))[group_of] * GROUP_VARIANCE
+def lenses(table: Floats, gram: Floats) -> list[Lens]:
+    """A plain one, and one that discounts the main components, such as tissue and batch.
+
+    The second finds sites whose ageing is hidden by large differences between tissues. The first
+    is better where age is itself a main component.
+    """
     sizes, axes = np.linalg.eigh(gram)
     excess = np.maximum(sizes / (np.median(sizes) + 1e-9) - 1, 0)
     components = (axes * np.sqrt(excess))[:, -MOST_COMPONENTS:]
-    return [Lens.build(table, nuisance) for nuisance in (members, components)]
+    return [Lens.build(table, nuisance) for nuisance in (components[:, :0], components)]

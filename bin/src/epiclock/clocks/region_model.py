@@ -63,8 +63,7 @@ def fit_region(cohort: Cohort, inner_folds: Ints) -> Clock:
     targets = np.log(cohort.ages[:, None] + offsets)
     pooled_rows = np.unique(features.region_rows)
     gram = _gram(features.table, pooled_rows)
-    groups = np.char.add(np.char.add(cohort.tissues.astype(str), "\t"), cohort.batches.astype(str))
-    problem = Problem(features, targets, pooled_rows, gram, lenses(features.table, gram, groups))
+    problem = Problem(features, targets, pooled_rows, gram, lenses(features.table, gram))
 
     held_out = _held_out(problem, inner_folds % 5 if len(targets) > MANY_SAMPLES else inner_folds)
     scales = [AgeScale.logarithmic(float(offset)) for offset in offsets]

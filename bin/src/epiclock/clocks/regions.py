@@ -12,6 +12,9 @@ LONGEST_GAP = 100
 LONGEST_REGION = 1000
 # Past this depth more reads add little, as animals differ by more than the reads do.
 HALF_WEIGHT_DEPTH = 20
+# Added to every variance, as a share of the mean one, so that a site that hardly varies is not
+# scaled up into a strong feature.
+VARIANCE_FLOOR = 0.05
 CELLS_AT_ONCE = 1 << 20
 
 
@@ -95,13 +98,9 @@ def pool(values: Floats, depths: Ints | None, regions: Ints) -> Features:
             shares[part] = trust.sum(axis=0) / np.maximum(whole, 1e-9)
     table -= table.mean(axis=1, keepdims=True)
     variances = np.einsum("ij,ij->i", table, table) / samples
-    # The floor keeps a site that hardly varies from being scaled up into a strong feature.
-    spreads = np.sqrt(variances + FLOOR * variances.mean() + 1e-20)
+    spreads = np.sqrt(variances + VARIANCE_FLOOR * variances.mean() + 1e-20)
     table /= spreads[:, None]
     return Features(table, spreads, means, region_rows, shares)
-
-
-FLOOR = 0.05
 
 
 def _average(sums: Floats, trust: Floats) -> Floats:

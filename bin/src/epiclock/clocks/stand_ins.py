@@ -1,0 +1,94 @@
+"""Values for the sites that a published clock needs and a sample lacks, and what they cost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from epiclock.arrays import Floats
+from epiclock.clocks.clock import Clock
+from epiclock.clocks.readings import Reading
+from epiclock.clocks.regions import find_regions
+
+# The sample's typical clock site counts as much as a close, deeply read neighbour does times this.
+PRIOR_WEIGHT = 0.1
+# The share of the variance between CpGs that even the closest neighbours leave unexplained.
+NEIGHBOUR_FLOOR = 0.25
+# How far the stand-ins of one region err together.
+REGION_CORRELATION = 0.6
+# The variance of a CpG between animals, before a reference cohort has told it.
+USUAL_VARIANCE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A reference cohort's mean at each clock site (NaN if none measured it), and its variance."""
+
+    means: Floats
+    variances: Floats
+
+    @classmethod
+    def of(cls, readings: Sequence[Reading]) -> Self:
+        measured, sums, squares = np.zeros((3, len(readings[0].values)))
+        for reading in readings:
+            measured += np.isfinite(reading.values)
+            sums += np.nan_to_num(reading.values)
+            squares += np.nan_to_num(reading.values) ** 2
+        count = np.where(measured > 0, measured, np.nan)
+        variances = (squares - sums**2 / count + USUAL_VARIANCE) / count
+        return cls(sums / count, variances * (1 + 1 / count))
+
+
+@dataclass(frozen=True, eq=False)
+class Filled:
+    """A value at every site, the variance that this adds to the score, and the sources used."""
+
+    values: Floats
+    variance: float
+    sources: list[str]
+
+
+def fill(
+    clock: Clock, values: Floats, neighbours: tuple[Floats, Floats], reference: Reference | None
+) -> Filled:
+    """Stand in for each NaN. `neighbours` are sums and weights around the missing sites only."""
+    missing = np.isnan(values)
+    guesses, variances = _from_sample(clock.weights, values, *neighbours)
+    sources = np.where(neighbours[1] > PRIOR_WEIGHT, "neighbouring CpGs", "other clock sites")
+    sources = sources.astype(object)
+    cohorts = {}
+    if clock.centres is not None and clock.spreads is not None:
+        cohorts["training means"] = Reference(clock.centres, clock.spreads**2)
+    if reference is not None:
+        cohorts["reference cohort"] = reference
+    for source, cohort in cohorts.items():
+        known = np.isfinite(cohort.means[missing])
+        guesses[known] = cohort.means[missing][known]
+        variances[known] = cohort.variances[missing][known]
+        sources[known] = source
+
+    filled = values.copy()
+    filled[missing] = guesses
+    costs = clock.weights[missing] * np.sqrt(variances)
+    together = np.bincount(find_regions(clock.sites, len(values))[missing], costs)
+    variance = REGION_CORRELATION * together @ together + (1 - REGION_CORRELATION) * costs @ costs
+    return Filled(filled, float(variance), sorted(set(sources)))
+
+
+def _from_sample(
+    weights: Floats, values: Floats, sums: Floats, support: Floats
+) -> tuple[Floats, Floats]:
+    """Neighbours, drawn toward the sample's measured clock sites of the same sign of weight.
+
+    Sites that gain methylation with age mostly start low, and those that lose it start high.
+    """
+    missing = np.isnan(values)
+    typical, spread = np.empty((2, len(values)))
+    for alike in (weights > 0, weights <= 0):
+        # The two extremes keep a handful of sites from seeming certain.
+        known = np.append(values[alike & ~missing], [0, 1])
+        typical[alike], spread[alike] = known.mean(), known.var()
+    unknown = PRIOR_WEIGHT / (support + PRIOR_WEIGHT)
+    guesses = sums / (support + PRIOR_WEIGHT) + unknown * typical[missing]
+    return guesses, spread[missing] * (NEIGHBOUR_FLOOR + (1 - NEIGHBOUR_FLOOR) * unknown)
