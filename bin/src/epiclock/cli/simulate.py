@@ -125,3 +125,29 @@ def reads(
     )
     write_library(out, simulate_genome(genome_length, seed=seed), design, count, seed)
     log.info("Wrote %s", out / "samplesheet.csv")
+
+
+@command.command()
+def pan(
+    out: OutFolder,
+    humans: Annotated[int, _between(0, 10_000, "Human donors, each with seven layers.")] = 48,
+    mice: Annotated[int, _between(0, 10_000, "Mice, each with five layers.")] = 39,
+    restricted: Annotated[int, _between(0, 10_000, "Further mice on a restricted diet.")] = 12,
+    genes: Annotated[int, _between(100, 30_000, "Orthologous genes.")] = 400,
+    fastq_samples: Annotated[
+        int, typer.Option(min=0, help="Methylomes of each species that are given as reads.")
+    ] = 1,
+    null: Annotated[bool, typer.Option("--null", help="Let nothing change with age.")] = False,
+    seed: Seed = 1,
+    threads: Threads = 1,
+) -> None:
+    """Peaks and methylomes of humans and mice, with genomes, genes, orthologs and their sheet."""
+    from epiclock.simulate.pan import PanDesign, simulate_pan
+    from epiclock.simulate.pan_files import write_pan_cohort
+
+    if not humans + mice:
+        raise typer.BadParameter("give some --humans or --mice")
+    ageing = 0 if null else PanDesign.ageing
+    design = PanDesign(humans, mice, restricted if mice else 0, genes, ageing=ageing, seed=seed)
+    write_pan_cohort(out, simulate_pan(design), fastq_samples, seed)
+    log.info("Wrote %s", out / "samplesheet.csv")

@@ -1,0 +1,85 @@
+"""Whether layers and species age at the same genes, and in which direction.
+
+Genes are not independent, so a result is significant only if it also stands out from those of
+shuffled ages, which keep every correlation between genes and between layers.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom, mannwhitneyu
+
+from epiclock.arrays import Bools, Floats
+from epiclock.pan.association import Association
+from epiclock.pan.cohort import Key, group_rows
+from epiclock.pan.inference import ALPHA, bonferroni, permutation_p
+from epiclock.pan.ranks import spearman
+
+Associations = Mapping[Key, Association]
+BETWEEN_SPECIES = "between species"
+
+
+def _judged(table: pd.DataFrame, family: str, statistics: list[Floats]) -> pd.DataFrame:
+    table = table.assign(p_bonferroni=np.nan, p_permuted=np.nan)
+    for rows in group_rows(table, [family]).values():
+        table.loc[rows, "p_bonferroni"] = bonferroni(table["p"][rows])
+        table.loc[rows, "p_permuted"] = permutation_p(np.array([statistics[row] for row in rows]))
+    return table.assign(significant=table[["p_bonferroni", "p_permuted"]].max(axis=1) < ALPHA)
+
+
+def _overlap_pairs(associations: Associations) -> Iterator[tuple[str, Key, Key]]:
+    for first, second in combinations(associations, 2):
+        if first[0] == second[0]:
+            yield first[0], first, second
+        elif first[1] == second[1]:
+            yield BETWEEN_SPECIES, first, second
+
+
+def overlaps(associations: Associations) -> pd.DataFrame:
+    """How many of the genes with the largest |rho| two layers, or two species, have in common."""
+    rows, statistics = [], []
+    for comparison, first, second in _overlap_pairs(associations):
+        a, b = associations[first], associations[second]
+        both = a.tested & b.tested
+        genes, top_a, top_b = both.sum(), a.strongest[0, both].sum(), b.strongest[0, both].sum()
+        if top_a and top_b:
+            shared = np.count_nonzero(a.strongest & b.strongest, axis=1)
+            expected = top_a * top_b / genes
+            p = hypergeom.sf(shared[0] - 1, genes, top_a, top_b)
+            sizes = (genes, top_a, top_b, shared[0], expected, shared[0] / expected)
+            rows.append((comparison, first[1], second[1], *sizes, p))
+            statistics.append(shared)
+    columns = ["comparison", "layer_a", "layer_b", "genes", "top_a", "top_b", "shared", "expected"]
+    return _judged(pd.DataFrame(rows, columns=[*columns, "fold", "p"]), "comparison", statistics)
+
+
+def _at(rhos: Floats, chosen: Bools) -> Floats:
+    """Each shuffle's rho at its chosen genes, which are equally many."""
+    return rhos[chosen].reshape(len(rhos), -1)
+
+
+def _medians(values: Floats) -> Floats:
+    """Of each row's numbers; 0 for a row of NaN."""
+    count = np.count_nonzero(values == values, axis=1, keepdims=True)
+    middle = np.take_along_axis(np.sort(values), np.hstack([(count - 1) // 2, count // 2]), axis=1)
+    return np.nan_to_num(middle.mean(axis=1))
+
+
+def crosstalk(associations: Associations) -> pd.DataFrame:
+    """Layer B's rho at the genes that rise most with age in layer A, against those that fall."""
+    rows, statistics = [], []
+    for (first, a), (second, b) in permutations(associations.items(), 2):
+        if first[0] != second[0]:
+            continue
+        samples = [b.rho[chosen[0] & b.tested] for chosen in (a.rising, a.falling)]
+        if min(map(len, samples)) > 0:
+            rising, falling = _medians(_at(b.rhos, a.rising)), _medians(_at(b.rhos, a.falling))
+            both = a.tested & b.tested
+            figures = (spearman(a.rho[both], b.rho[both]), rising[0], falling[0])
+            p = mannwhitneyu(*(sample.astype(np.float64) for sample in samples)).pvalue
+            rows.append((*first, second[1], *figures, rising[0] - falling[0], p))
+            statistics.append(np.abs(rising - falling))
+    columns = ["species", "layer_a", "layer_b", "agreement", "median_rising", "median_falling"]
+    return _judged(pd.DataFrame(rows, columns=[*columns, "difference", "p"]), "species", statistics)

@@ -1,0 +1,32 @@
+include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { flags } from '../workflows/utils/shell'
+
+// Genes that change with age, compared between layers and species.
+process PAN_ASSOCIATE {
+    label 'cohort'
+    label 'result'
+    container { image('main') }
+    conda { condaEnvironment('main') }
+    ext sources: { sourceDigest('pan') }
+
+    input:
+    path genes
+    path cohort
+    path gene_sets, stageAs: 'gene_sets/?/*', arity: '0..*'
+    val options
+
+    output:
+    path 'pan/associations', emit: associations
+
+    script:
+    """
+    # Sources ${task.ext.sources}
+    epiclock pan associate ${genes} --samples ${cohort} ${flags(gene_sets: gene_sets)} \\
+        ${options} ${task.ext.args ?: ''} --threads ${task.cpus} --out pan/associations
+    """
+
+    stub:
+    """
+    mkdir -p pan/associations
+    """
+}
