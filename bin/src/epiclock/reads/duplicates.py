@@ -79,8 +79,7 @@ def _five_prime_ends(rows: Rows) -> Ints:
 
 def _mix(keys: Ints, values: Ints) -> Ints:
     keys = (keys + values) * HASH_FACTOR
-    keys ^= keys >> 32
-    return keys
+    return np.asarray(keys ^ keys >> 32)
 
 
 def _umi_codes(molecules: Molecules, source: str, judge: bool) -> Ints:
