@@ -73,13 +73,14 @@ def _position_keys(molecules: Molecules) -> Ints:
 
 def _five_prime_ends(rows: Rows) -> Ints:
     bottom, complementary = rows["bottom"], rows["complementary"]
-    ends: Ints = np.where(bottom != complementary, rows["end"], rows["start"])
-    return ends << 2 | bottom << 1 | complementary
+    ends = np.where(bottom != complementary, rows["end"], rows["start"])
+    with_strand: Ints = ends << 2 | bottom << 1 | complementary
+    return with_strand
 
 
 def _mix(keys: Ints, values: Ints) -> Ints:
     keys = (keys + values) * HASH_FACTOR
-    return np.asarray(keys ^ keys >> 32)
+    return keys ^ keys >> 32
 
 
 def _umi_codes(molecules: Molecules, source: str, judge: bool) -> Ints:
