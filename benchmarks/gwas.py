@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import Cost, measure, print_table
 
 from epiclock.io.plink import Genotypes, pack, plink_ids, write_plink
+from measure import Cost, measure, print_table
 
 CHROMOSOMES = 19
 FAMILIES = 8
@@ -73,9 +73,7 @@ def main(individuals: str = "88", snps: str = "196148", tools: str = ",".join(CO
         if (folder / "pylmm.tsv").exists():
             theirs = pd.read_table(folder / "pylmm.tsv", index_col=0)["P_VALUE"]
             found = pd.read_table(folder / "ours/associations.tsv", index_col=0)["p"]
-            print(
-                f"Largest relative difference from pylmm3's p: {(found / theirs - 1).abs().max():.1e}"
-            )
+            print(f"Largest relative gap to pylmm3's p: {(found / theirs - 1).abs().max():.1e}")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ class Markers:
             yield rows, dosages
 
     def kinship(self, snps: Ints, standardised: bool) -> Floats:
-        """The mean cross-product of these SNPs: standardised as in pyLMM, or centred as in GEMMA."""
+        """The mean cross-product of these SNPs: standardised (pyLMM) or centred (GEMMA)."""
         total = np.zeros((len(self.genotypes.individuals),) * 2)
         for rows, dosages in self.centred(snps):
             if standardised:

@@ -20,7 +20,7 @@ PLINK_MISSING = "-9"
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """A row for each individual used, in the genotypes' order. `fates` has every row of the table."""
+    """A row for each individual used, in the genotypes' order. `fates` has every row read."""
 
     columns: list[int]
     phenotype: Floats

@@ -1,0 +1,39 @@
+"""`epiclock acceleration`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from epiclock.cli.options import AgeUnit, OutFolder, SheetOption, Threads, file_argument
+
+COLUMNS = ["sample", "clock", "scheme", "age", "predicted_age", "acceleration", "unit"]
+COLUMNS += ["batch", "tissue", "donor", "sex", "experiment", "group", "note"]
+
+
+def command(
+    predictions: Annotated[Path, file_argument("Ages from train or predict.", "PREDICTIONS")],
+    samples: SheetOption,
+    out: OutFolder,
+    age_unit: AgeUnit = None,
+    threads: Threads = 1,
+) -> None:
+    """Compute age acceleration, and test each experiment's groups against its control."""
+    from epiclock.io.sheet import read_sheet
+    from epiclock.io.tables import write_table
+    from epiclock.stats.acceleration import add_acceleration
+    from epiclock.stats.interventions import intervention_tests, name_experiments
+    from epiclock.stats.predictions import read_predictions
+
+    rows = read_predictions(predictions, read_sheet(samples, age_unit))
+    rows = add_acceleration(name_experiments(rows))
+    tests = intervention_tests(rows)
+    rows["note"] = rows["reason"].mask(rows["reason"] == "", rows["flags"])
+    write_table(out / "acceleration.tsv", rows[COLUMNS])
+    write_table(out / "tests.tsv", tests)
+    logging.getLogger(__name__).info(
+        "%d of %d rows have an acceleration, and %d of %d tests could be made.",
+        rows["acceleration"].count(),
+        len(rows),
+        tests["p"].count(),
+        len(tests),
+    )
