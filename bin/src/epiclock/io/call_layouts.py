@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from epiclock.arrays import Bools, Floats, Ints
-from epiclock.io.arrow import to_numpy
 from epiclock.io.counts import BOTTOM, POOLED, TOP, UNKNOWN
-
-TEXT, WHOLE, REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.float64()
+from epiclock.io.fields import REAL, TEXT, WHOLE, Fields
 
 STRANDS = {"+": TOP, "F": TOP, "C": TOP, "-": BOTTOM, "R": BOTTOM, "G": BOTTOM}
 # The IUPAC letters that allow a C, and a G.
@@ -34,56 +31,50 @@ class Layout:
     name: str
     #: Matches a whole row, with its fields joined by single spaces.
     row: str
-    #: The columns that are read: for each name, its place and type.
-    columns: dict[str, tuple[int, pa.DataType]]
-    convert: Callable[[pa.Table], Calls]
+    #: The columns that are read: for each name, its place and kind.
+    columns: dict[str, tuple[int, int]]
+    convert: Callable[[Fields], Calls]
     #: Whether the layout itself guarantees that `cpg` is right.
     tells_context: bool = False
     #: Characters that part fields, beside the file's own separator.
     also_parted_by: bytes = b""
 
 
-def _decoded(column: pa.ChunkedArray, meaning: Callable[[str], int]) -> Ints:
-    texts = column.combine_chunks()
-    meanings = np.array([meaning(text) for text in texts.dictionary.to_pylist()], dtype=np.int8)
-    return meanings.take(to_numpy(texts.indices))
+def _where(table: Fields, name: str, test: Callable[[str], bool]) -> Bools:
+    return table.meanings(name, test).view(bool)
 
 
-def _where(column: pa.ChunkedArray, test: Callable[[str], bool]) -> Bools:
-    return _decoded(column, test).astype(bool)
-
-
-def _strands(column: pa.ChunkedArray, otherwise: int = UNKNOWN) -> Ints:
-    return _decoded(column, lambda text: STRANDS.get(text.upper(), otherwise))
+def _strands(table: Fields, otherwise: int = UNKNOWN) -> Ints:
+    return table.meanings("strand", lambda text: STRANDS.get(text.upper(), otherwise))
 
 
 def _is_cg(context: str) -> bool:
     return context.upper() in ("CG", "CPG")
 
 
-def _every(table: pa.Table) -> Bools:
+def _every(table: Fields) -> Bools:
     return np.ones(len(table), dtype=bool)
 
 
-def _all_of(table: pa.Table, strand: int) -> Ints:
+def _all_of(table: Fields, strand: int) -> Ints:
     return np.full(len(table), strand, dtype=np.int8)
 
 
 def reads_from_percent(percent: Floats, total: Ints) -> Ints:
     """The methylated reads behind a percentage, which some programs round and some cut short."""
-    exact = np.nan_to_num(percent * total / 100, nan=-1.0)
+    exact = percent * total / 100
     nearest = np.rint(exact)
-    if np.all(percent == np.floor(percent)):
+    if np.all((percent == np.floor(percent)) | (total == 0)):
         above, share = np.ceil(exact - 1e-9), 100 / np.maximum(total, 1)
         explained_if_cut = np.count_nonzero(above * share < percent + 1 - 1e-9)
         if explained_if_cut > np.count_nonzero(np.abs(nearest * share - percent) <= 0.5 + 1e-9):
             nearest = above
-    return np.asarray(nearest, dtype=np.int64)
+    return np.where(percent < 0, -1, nearest.astype(np.int64))
 
 
-def _coverage(table: pa.Table, start_to_position: int, pooled_width: int) -> Calls:
+def _coverage(table: Fields, start_to_position: int, pooled_width: int) -> Calls:
     start, end, methylated, unmethylated = (
-        to_numpy(table[name]) for name in ("start", "end", "methylated", "unmethylated")
+        table[name] for name in ("start", "end", "methylated", "unmethylated")
     )
     width = end - start
     strand = (width == pooled_width) * np.int8(POOLED)
@@ -92,54 +83,52 @@ def _coverage(table: pa.Table, start_to_position: int, pooled_width: int) -> Cal
     return Calls(positions, strand, methylated, methylated + unmethylated, width <= pooled_width)
 
 
-def _cpg_report(table: pa.Table) -> Calls:
-    methylated = to_numpy(table["methylated"])
-    total = methylated + to_numpy(table["unmethylated"])
-    cpg = _where(table["context"], _is_cg)
-    return Calls(to_numpy(table["position"]), _strands(table["strand"]), methylated, total, cpg)
+def _cpg_report(table: Fields) -> Calls:
+    methylated = table["methylated"]
+    total = methylated + table["unmethylated"]
+    cpg = _where(table, "context", _is_cg)
+    return Calls(table["position"], _strands(table), methylated, total, cpg)
 
 
-def _with_context(table: pa.Table) -> Calls:
-    strand = _strands(table["base"]) if "base" in table.column_names else _all_of(table, POOLED)
-    position, methylated, total = (
-        to_numpy(table[name]) for name in ("position", "methylated", "total")
-    )
-    return Calls(position, strand, methylated, total, _where(table["context"], _is_cg))
+def _with_context(table: Fields) -> Calls:
+    strand = _strands(table) if "strand" in table else _all_of(table, POOLED)
+    position, methylated, total = (table[name] for name in ("position", "methylated", "total"))
+    return Calls(position, strand, methylated, total, _where(table, "context", _is_cg))
 
 
-def _percent_only(table: pa.Table) -> Calls:
-    stranded = "strand" in table.column_names
-    strand = _strands(table["strand"]) if stranded else _all_of(table, UNKNOWN)
-    total = to_numpy(table["total"])
-    methylated = reads_from_percent(to_numpy(table["percent"]), total)
-    return Calls(to_numpy(table["position"]), strand, methylated, total, _every(table))
+def _percent_only(table: Fields) -> Calls:
+    stranded = "strand" in table
+    strand = _strands(table) if stranded else _all_of(table, UNKNOWN)
+    total = table["total"]
+    methylated = reads_from_percent(table.real("percent"), total)
+    return Calls(table["position"], strand, methylated, total, _every(table))
 
 
-def _bedmethyl(table: pa.Table) -> Calls:
+def _bedmethyl(table: Fields) -> Calls:
     calls = _percent_only(table)
-    width = to_numpy(table["end"]) - calls.positions
-    cpg = (width <= 2) & _where(table["name"], lambda name: name.upper() not in ("CHG", "CHH"))
-    if "genotype" in table.column_names:
+    width = table["end"] - calls.positions
+    cpg = (width <= 2) & _where(table, "name", lambda name: name.upper() not in ("CHG", "CHH"))
+    if "genotype" in table:
         # Where the sample's own sequence has lost the CpG, a T is no sign of unmethylation.
-        cpg &= _where(table["context"], _is_cg)
-        cpg &= _where(table["genotype"], lambda bases: bool(MAYBE_CPG.fullmatch(bases)))
+        cpg &= _where(table, "context", _is_cg)
+        cpg &= _where(table, "genotype", lambda bases: bool(MAYBE_CPG.fullmatch(bases)))
     strand = np.where(width == 2, np.int8(POOLED), calls.strand)
     return Calls(calls.positions + 1, strand, calls.methylated, calls.total, cpg)
 
 
-def _modkit(table: pa.Table) -> Calls:
+def _modkit(table: Fields) -> Calls:
     """Each code repeats a site's reads, so only 5mC's row (or that of all C codes) is read.
 
     Bisulfite leaves 5hmC unconverted too, so every read that is not plain C counts as methylated.
     """
-    total = to_numpy(table["total"])
-    methylated = total - to_numpy(table["canonical"])
-    cpg = _where(table["code"], lambda code: code in ("m", "C", "m,CG,0", "C,CG,0"))
-    strand = _strands(table["strand"], otherwise=POOLED)
-    return Calls(to_numpy(table["start"]) + 1, strand, methylated, total, cpg)
+    total = table["total"]
+    methylated = total - table["canonical"]
+    cpg = _where(table, "code", lambda code: code in ("m", "C", "m,CG,0", "C,CG,0"))
+    strand = _strands(table, otherwise=POOLED)
+    return Calls(table["start"] + 1, strand, methylated, total, cpg)
 
 
-N, X = r"\d+", r"(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan)"
+N, X = r"\d+(?:(?:\.\d+)?e\+\d+|\.0+)?", r"(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan?)"
 BED = rf"\S+ {N} {N} .+ {X} [-+.] {N} {N} \S+ {N} {X}"
 SIX_COLUMNS = rf"\S+ {N} {N} {X} {N} {N}"
 
@@ -186,7 +175,7 @@ LAYOUTS = (
         rf"\S+ [CG] {N} \S+ \S+ \S+ {N} {N}",
         {
             "chrom": (0, TEXT),
-            "base": (1, TEXT),
+            "strand": (1, TEXT),
             "position": (2, WHOLE),
             "context": (3, TEXT),
             "methylated": (6, WHOLE),

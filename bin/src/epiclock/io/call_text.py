@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from epiclock.arrays import Ints
 from epiclock.errors import InputError
-from epiclock.io.arrow import to_numpy
 from epiclock.io.call_layouts import BISMARK, LAYOUTS, METHYLDACKEL, WITHOUT_COUNTS, Calls, Layout
 from epiclock.io.cells import open_bytes
+from epiclock.io.fields import REAL, BadRowError, Fields, split_fields
 
 HEAD_BYTES = 1 << 16
-BLOCK_BYTES = 1 << 24
-LARGEST_NUMBER = 2**31 - 1
+BLOCK_BYTES = 1 << 22
 BOM = b"\xef\xbb\xbf"
 NOT_A_ROW = re.compile(rb"\s*$|#|track\b|browser\b")
 
@@ -27,7 +24,7 @@ NOT_A_ROW = re.compile(rb"\s*$|#|track\b|browser\b")
 class CallFile:
     path: Path
     layout: Layout
-    separator: bytes
+    separators: bytes
     fields: int
     header_bytes: int
     #: Rows one base wide that may be 0-based cytosines, as they are read, or 1-based whole CpGs.
@@ -35,62 +32,36 @@ class CallFile:
 
     def blocks(self) -> Iterator[tuple[list[str], Ints, Calls]]:
         """For each block: its chromosomes' names, each row's index among them, and the rows."""
-        offset = self.header_bytes
+        rows = 0
         with open_bytes(self.path) as stream:
-            stream.read(offset)
+            stream.read(self.header_bytes)
             while block := stream.read(BLOCK_BYTES) + stream.readline(HEAD_BYTES):
-                if block.strip():
-                    try:
-                        yield self._parse(block)
-                    except pa.ArrowInvalid as error:
-                        raise self._bad_line(block, offset) from error
-                offset += len(block)
+                try:
+                    names, codes, calls = self._parse(block)
+                except BadRowError as error:
+                    raise self.bad_row(rows + error.row) from error
+                rows += len(codes)
+                yield names, codes, calls
 
     def _parse(self, block: bytes) -> tuple[list[str], Ints, Calls]:
-        if self.layout.also_parted_by:
-            block = block.replace(self.layout.also_parted_by, self.separator)
-        names = [str(place) for place in range(self.fields)]
-        for name, (place, _) in self.layout.columns.items():
-            names[place] = name
-        types = {name: kind for name, (_, kind) in self.layout.columns.items()}
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=self.separator.decode()),
-            pyarrow.csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=[]
-            ),
-        )
+        table = split_fields(block, self.separators, self.fields, self.layout.columns)
         calls = self.layout.convert(table)
-        if (
-            calls.positions.min() < 1
-            or max(calls.positions.max(), calls.total.max()) > LARGEST_NUMBER
-            or np.any(
-                (calls.methylated > calls.total) | (calls.methylated < 0) & (calls.total != 0)
-            )
-        ):
-            raise pa.ArrowInvalid("a position or a count is impossible")
-        chrom = table["chrom"].combine_chunks()
-        return chrom.dictionary.to_pylist(), to_numpy(chrom.indices), calls
+        impossible = (calls.positions < 1) | (calls.methylated > calls.total)
+        impossible |= (calls.methylated < 0) & (calls.total > 0)
+        if impossible.any():
+            raise BadRowError(int(impossible.argmax()))
+        return table.texts["chrom"], table["chrom"], calls
 
-    def _bad_line(self, block: bytes, offset: int) -> InputError:
-        """Name the first line of a block that cannot be read, found by halving."""
-        lines = block.splitlines()
-        low, high = 0, len(lines)
-        while high - low > 1:
-            middle = (low + high) // 2
-            try:
-                if any(lines[low:middle]):
-                    self._parse(b"\n".join(lines[low:middle]) + b"\n")
-                low = middle
-            except pa.ArrowInvalid:
-                high = middle
+    def bad_row(self, row: int) -> InputError:
+        blank = self.separators + b" \r\n"
         with open_bytes(self.path) as stream:
-            sizes = [BLOCK_BYTES] * (offset // BLOCK_BYTES) + [offset % BLOCK_BYTES]
-            before = sum(stream.read(size).count(b"\n") for size in sizes)
+            first = stream.read(self.header_bytes).count(b"\n") + 1
+            lines = (part for line in stream for part in line.splitlines())
+            filled = (pair for pair in enumerate(lines, first) if pair[1].strip(blank))
+            number, line = next(islice(filled, row, None))
         return InputError(
-            f"{self.path}, line {before + low + 1}: '{_shown(lines[low])}' is not a possible row "
-            f"of the {self.layout.name} layout. Correct it, or copy the file again."
+            f"{self.path}, line {number}: '{_shown(line)}' is not a possible row of the "
+            f"{self.layout.name} layout. Correct it, or copy the file again."
         )
 
 
@@ -108,15 +79,14 @@ def open_call_file(path: Path, format: str | None) -> CallFile | None:
         return None
     first = lines[start].rstrip(b"\r\n")
     separator = next((mark for mark in (b"\t", b" ", b";") if mark in first), b",")
-    rows = [_fields(line, separator) for line in lines[start:] if line.strip()]
-    layout = _recognise(path, first, rows[0], format)
-    fields = first.replace(layout.also_parted_by or separator, separator).count(separator) + 1
+    layout = _recognise(path, first, separator, format)
+    separators = separator + layout.also_parted_by
+    fields = len(re.split(b"[" + separators + b"] *", first.strip(separators + b" ")))
     header = b"".join(lines[:start])
     skipped = len(header) + len(BOM) * head.startswith(BOM)
-    found = CallFile(path, layout, separator, fields, skipped)
+    found = CallFile(path, layout, separators, fields, skipped)
     if layout in (BISMARK, METHYLDACKEL):
-        rows = [row for row in rows if re.fullmatch(layout.row, " ".join(row), re.IGNORECASE)]
-        return _settle_six_columns(found, header, rows, stated=bool(format))
+        return _settle_six_columns(found, header, b"".join(lines[start:]), stated=bool(format))
     return found
 
 
@@ -126,17 +96,14 @@ def _is_row(line: bytes) -> bool:
     return not NOT_A_ROW.match(line) and sum(map(bytes.isdigit, fields)) >= 2
 
 
-def _fields(line: bytes, separator: bytes) -> list[str]:
-    text = line.decode(errors="replace").replace('"', "")
-    return text.replace(separator.decode(), " ").split()
-
-
 def _shown(line: bytes) -> str:
     return " ".join(line[:150].decode(errors="replace").split())
 
 
-def _recognise(path: Path, line: bytes, fields: list[str], format: str | None) -> Layout:
-    row = " ".join(fields)
+def _recognise(path: Path, line: bytes, separator: bytes, format: str | None) -> Layout:
+    row = b" ".join(line.replace(b'"', b"").replace(separator, b" ").split()).decode(
+        errors="replace"
+    )
     fitting = [layout for layout in LAYOUTS if re.fullmatch(layout.row, row, re.IGNORECASE)]
     for layout in fitting:
         if not format or layout.name == format:
@@ -162,22 +129,25 @@ def _unknown_layout(path: Path, line: bytes, format: str | None) -> InputError:
     )
 
 
-def _settle_six_columns(
-    found: CallFile, header: bytes, rows: list[list[str]], stated: bool
-) -> CallFile:
+def _settle_six_columns(found: CallFile, header: bytes, head: bytes, stated: bool) -> CallFile:
     """Bismark and MethylDackel write the same columns, one base apart.
 
     End minus start is 0 for Bismark's cytosines, 2 for MethylDackel's merged CpGs, and 1 both for
     0-based cytosines and for Bismark's merged CpGs. Those cannot start at neighbouring bases.
     """
     path = found.path
-    _require_percentages(path, rows)
+    try:
+        columns = found.layout.columns | {"percent": (3, REAL)}
+        rows = split_fields(head, found.separators, found.fields, columns)
+    except BadRowError as error:
+        raise found.bad_row(error.row) from error
+    _require_percentages(found, rows)
     if re.search(rb"CH[GH] (merged )?methylation", header):
         raise InputError(f"{path} holds no CpG calls, says its track line. Use the CpG file.")
-    widths = {int(row[2]) - int(row[1]) for row in rows}
+    widths = set((rows["end"] - rows["start"]).tolist())
     if min(widths) > 2:
         raise InputError(f"{path} holds regions, not single CpGs. Use the calls they came from.")
-    neighbours = any(int(b[1]) - int(a[1]) == 1 for a, b in pairwise(rows))
+    neighbours = np.any(np.diff(rows["start"]) == 1)
     if 0 in widths:
         layout = BISMARK
     elif 2 in widths or neighbours:
@@ -195,19 +165,16 @@ def _settle_six_columns(
     return replace(found, layout=layout)
 
 
-def _require_percentages(path: Path, rows: list[list[str]]) -> None:
+def _require_percentages(found: CallFile, rows: Fields) -> None:
     """The fourth column shows whether the last two really are methylated and unmethylated reads."""
-    levels = [(row, int(row[4]), int(row[4]) + int(row[5])) for row in rows]
-    wrong = {
-        scale: [
-            row
-            for row, methylated, total in levels
-            if total and abs(float(row[3]) * scale - 100 * methylated / total) > 1.01
-        ]
+    total = rows["methylated"] + rows["unmethylated"]
+    errors = [
+        np.abs(rows.real("percent") * scale - 100.0 * rows["methylated"] / np.maximum(total, 1))
         for scale in (1, 100)
-    }
-    if all(wrong.values()):
+    ]
+    wrong = [(error > 1.01) & (total > 0) for error in errors]
+    if all(map(np.any, wrong)):
         raise InputError(
-            f"{path} has the row '{' '.join(wrong[1][0])}', whose percentage does not follow from "
-            "its last two columns. They must be the methylated and the unmethylated reads."
+            f"{found.bad_row(int(wrong[0].argmax()))} Its percentage does not follow from its last "
+            "two columns, which must be the methylated and the unmethylated reads."
         )

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from epiclock.arrays import Ints
 from epiclock.errors import InputError
-from epiclock.io.call_text import CallFile, open_call_file
 from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import require_build, require_build_of_names
 from epiclock.io.counts import BOTTOM, POOLED, Counts, read_counts, read_counts_chunks, sum_counts
 from epiclock.io.cpgs import place_on_genome, require_genome
 from epiclock.io.genome import Reference
 from epiclock.io.runs import Run
+
+if TYPE_CHECKING:
+    from epiclock.io.call_text import CallFile
 
 # No file of CpGs alone is both this dense and this unmethylated.
 ALL_CONTEXTS_ROWS, ALL_CONTEXTS_GAP, ALL_CONTEXTS_UNMETHYLATED = 1000, 4, 0.85
@@ -34,7 +37,7 @@ def read_calls(
     path = Path(path)
     if _is_store(path):
         return _checked_store(path, read_counts(path), genome, reference)
-    file = open_call_file(path, format)
+    file = _open_text(path, format)
     if file is None:
         return Counts.empty(genome)
     if reference is None:
@@ -50,11 +53,11 @@ def read_calls(
 
 
 def read_call_chunks(path: Path, genome: str, format: str | None = None) -> Iterator[Counts]:
-    """As `read_calls`, in pieces of up to about a million rows. A CpG may span two of them."""
+    """As `read_calls`, in pieces of up to a million rows. A CpG may span two of them."""
     if _is_store(path):
         for counts in read_counts_chunks(path):
             yield _checked_store(path, counts, genome, None)
-    elif file := open_call_file(path, format):
+    elif file := _open_text(path, format):
         _require_unambiguous(file)
         for block in _cpg_blocks(file, genome):
             counts = _joined([block], genome)
@@ -87,6 +90,13 @@ def _is_store(path: Path) -> bool:
         return stream.read(4) == b"PAR1"
 
 
+def _open_text(path: Path, format: str | None) -> "CallFile | None":
+    # The parser brings numba's start-up, which a run on counts stores need not pay.
+    from epiclock.io.call_text import open_call_file
+
+    return open_call_file(path, format)
+
+
 def _checked_store(path: Path, counts: Counts, genome: str, reference: Reference | None) -> Counts:
     require_build(path, counts.genome, genome)
     if reference is None:
@@ -97,13 +107,14 @@ def _checked_store(path: Path, counts: Counts, genome: str, reference: Reference
     return counts
 
 
-def _cpg_blocks(file: CallFile, genome: str) -> Iterator[Block]:
+def _cpg_blocks(file: "CallFile", genome: str) -> Iterator[Block]:
     for names, codes, calls in file.blocks():
         require_build_of_names(file.path, names, genome)
         kept = calls.cpg & (calls.total > 0)
-        reads = [calls.methylated.astype(np.uint32), calls.total.astype(np.uint32)]
-        columns = [codes, calls.positions.astype(np.uint32), calls.strand, *reads]
-        yield names, columns if kept.all() else [column[kept] for column in columns]
+        columns = [codes, calls.positions, calls.strand, calls.methylated, calls.total]
+        # Copies, so that the parser's much larger buffer is freed.
+        rows = slice(None) if kept.all() else np.flatnonzero(kept)
+        yield names, [column[rows].copy() for column in columns]
 
 
 def _joined(blocks: list[Block], genome: str) -> Counts:
@@ -117,7 +128,7 @@ def _joined(blocks: list[Block], genome: str) -> Counts:
     return Counts.from_rows(names, codes, positions, strand, methylated, total, genome)
 
 
-def _require_unambiguous(file: CallFile) -> None:
+def _require_unambiguous(file: "CallFile") -> None:
     if file.ambiguous:
         raise InputError(
             f"{file.path} has rows one base wide, which could be cytosines counted from 0 or "
@@ -126,7 +137,7 @@ def _require_unambiguous(file: CallFile) -> None:
         )
 
 
-def _require_cpgs_only(file: CallFile, counts: Counts, format: str | None) -> None:
+def _require_cpgs_only(file: "CallFile", counts: Counts, format: str | None) -> None:
     if format or file.layout.tells_context or len(counts) < ALL_CONTEXTS_ROWS:
         return
     some = slice(None, None, max(len(counts) // 20_000, 1))

@@ -95,14 +95,19 @@ class Counts:
         if np.all(self.strand == POOLED):
             return self
         keys = self.sites.keys - (self.strand == BOTTOM)
-        first = np.flatnonzero(np.diff(keys, prepend=-1))
-        return replace(
-            self,
-            sites=Sites(self.sites.chromosomes, keys[first]),
-            strand=np.full(len(first), POOLED, dtype=np.int8),
-            methylated=np.add.reduceat(self.methylated, first, dtype=np.uint32),
-            total=np.add.reduceat(self.total, first, dtype=np.uint32),
-        )
+        methylated, total = self.methylated, self.total
+        tops = np.flatnonzero(keys[1:] == keys[:-1])
+        if len(tops):
+            first = np.ones(len(keys), dtype=bool)
+            first[tops + 1] = False
+            rows = np.flatnonzero(first)
+            keys, methylated, total = keys.take(rows), methylated.take(rows), total.take(rows)
+            paired = tops - np.arange(len(tops))
+            methylated[paired] += self.methylated[tops + 1]
+            total[paired] += self.total[tops + 1]
+        sites = Sites(self.sites.chromosomes, keys)
+        strand = np.full(len(keys), POOLED, dtype=np.int8)
+        return replace(self, sites=sites, strand=strand, methylated=methylated, total=total)
 
 
 def add_tallies(left: Any, right: Any) -> Any:

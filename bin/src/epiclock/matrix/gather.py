@@ -47,8 +47,8 @@ class Gatherer:
         while sites is None:
             self._outcome.pooled = False
             self._outcome.notes.append(
-                f"Strands are not pooled, since the file of '{self._unstranded}' does not tell them "
-                "and no genome was given (--fasta). Each site is one strand's cytosine."
+                f"Strands are not pooled, since the file of '{self._unstranded}' does not tell "
+                "them and no genome was given (--fasta). Each site is one strand's cytosine."
             )
             sites = self._filter_sites()
         if len(sites):
