@@ -2,7 +2,8 @@
 
 A site's value is its mean, plus factors shared by all sites (age first), plus a part shared by
 its region, plus its own noise. A sample's score is the expectation of the clock's score under
-that covariance, given the sites that were read and how deeply each was read.
+that covariance, given the sites that were read and how deeply each was read; see `_emphasis` for
+the one departure from the textbook formula.
 """
 
 from dataclasses import dataclass
@@ -19,13 +20,15 @@ SAMPLES_PER_FACTOR = 6
 ASSUMED_DEPTH = 30
 # A site keeps its full weight until its read noise is this many times that of training.
 NOISE_TOLERANCE = 2
+# So many regions, those that follow age best, are heeded in full.
+STRONG_REGIONS = 10
 
 
 @dataclass(frozen=True)
 class Expectation:
     """`shift` is the score less its training mean; `variance` is what lost data adds to its error.
 
-    `explained` is the share of the score's variance that the reads account for. `misfit` is about
+    `explained` is the share of the score's trend with age that the reads carry. `misfit` is about
     1 for a sample like those trained on, and is the factor by which it strays further;
     `strangeness` is what that adds to the error's variance.
     """
@@ -48,6 +51,7 @@ class Covariance:
     regions: Ints
     region_shares: Floats
     inverse_depths: Floats
+    emphasis: Floats
 
     @cached_property
     def _factors(self) -> Floats:
@@ -61,11 +65,10 @@ class Covariance:
     def _own(self) -> Floats:
         return self.residuals - self._local**2
 
-    def _times(self, weights: Floats) -> Floats:
-        """The covariance of each site with the weighted sum of all."""
+    def _locally(self, weights: Floats) -> Floats:
+        """The covariance of each site with the weighted sum of all, the factors aside."""
         in_region = np.bincount(self.regions, self._local * weights)[self.regions]
-        shared = self._factors @ (weights @ self._factors)
-        return shared + self._local * in_region + self._own * weights
+        return self._local * in_region + self._own * weights
 
     def _extra_noise(self, depths: Floats | None, seen: Ints, tolerance: float) -> Floats:
         """Binomial variance beyond `tolerance` times that of training; negative if deeper."""
@@ -80,60 +83,69 @@ class Covariance:
         """With every site read about as deeply as in training, this is the clock's own formula."""
         seen = np.flatnonzero(np.isfinite(values))
         distances = values[seen].astype(np.float64) - self.means[seen]
-        with_score = self._times(weights)
-        discount = np.maximum(self._extra_noise(depths, seen, NOISE_TOLERANCE), 0)
-        own = self._own[seen] + discount
+        factors = self._factors[seen]
+        own = self._own[seen] + np.maximum(self._extra_noise(depths, seen, NOISE_TOLERANCE), 0)
+        # Each site first speaks for its region. What is then left is guessed from the factors.
+        direct = self._unmix(seen, own, self._locally(weights)[seen, None])[:, 0]
+        score_factors = weights @ self._factors
+        emphasis = self.emphasis[seen, None].astype(np.float64)
+        readers = emphasis * self._unmix(seen, own, emphasis * factors)
+        information = np.eye(factors.shape[1]) + factors.T @ readers
         used = np.zeros(len(weights))
-        used[seen], pull = self._solve(seen, own, np.column_stack([with_score[seen], distances])).T
+        used[seen] = direct + readers @ np.linalg.solve(
+            information, score_factors - direct @ factors
+        )
 
         noise = np.maximum(self._extra_noise(depths, seen, 1), -self._own[seen] / 2)
         expected = self.residuals[seen] + noise
-        unexplained = distances - self._factors[seen] @ (pull @ self._factors[seen])
-        misfit = _misfit(unexplained, expected)
-        lost = self._error(used, weights) - self._error(weights, weights) + used[seen] ** 2 @ noise
-        strangeness = max(misfit - 1, 0) * (used[seen] ** 2 @ expected)
-        whole = weights @ with_score
+        misfit = _misfit(distances, factors, expected)
+        error, least = (self._error(those, score_factors[0]) for those in (used, weights))
+        whole = score_factors[0]
         return Expectation(
-            float(used[seen] @ distances),
-            float(max(lost, 0)),
-            float(used @ with_score / whole) if whole else 1.0,
-            misfit,
-            float(strangeness),
+            shift=float(used[seen] @ distances),
+            variance=float(max(error + used[seen] ** 2 @ noise - least, 0)),
+            explained=float(used[seen] @ factors[:, 0] / whole) if whole else 1.0,
+            misfit=misfit,
+            strangeness=float(max(misfit - 1, 0) * (used[seen] ** 2 @ expected)),
         )
 
-    def _error(self, used: Floats, weights: Floats) -> float:
+    def _error(self, used: Floats, age_part: float) -> float:
         """The variance of a weighted sum about the part of the clock's score that is age."""
-        age_part = weights @ self._factors[:, 0]
-        follows_age = used @ self._factors[:, 0]
-        return float(used @ self._times(used) - 2 * age_part * follows_age + age_part**2)
+        strays = used @ self._factors
+        strays[0] -= age_part
+        return float(strays @ strays + used @ self._locally(used))
 
-    def _solve(self, seen: Ints, own: Floats, targets: Floats) -> Floats:
-        """The inverse covariance of the seen sites times `targets`, by Woodbury's identity."""
-        factors, local = self._factors[seen], self._local[seen]
+    def _unmix(self, seen: Ints, own: Floats, columns: Floats) -> Floats:
+        """The inverse of the seen sites' local covariance times `columns`, by Sherman-Morrison."""
+        local = self._local[seen]
         starts = region_starts(self.regions[seen])
+        solved = columns / own[:, None]
+        if len(starts) == len(seen):
+            return columns / (own + local**2)[:, None]
+        sums = np.add.reduceat(solved * local[:, None], starts)
+        sums /= 1 + np.add.reduceat(local**2 / own, starts)[:, None]
         sizes = np.diff(starts, append=len(seen))
-        solved = np.column_stack([factors, targets]) / own[:, None]
-        if len(starts) < len(seen):
-            sums = np.add.reduceat(solved * local[:, None], starts)
-            sums /= 1 + np.add.reduceat(local**2 / own, starts)[:, None]
-            solved -= np.repeat(sums, sizes, axis=0) * (local / own)[:, None]
-        rank = factors.shape[1]
-        inner = factors.T @ solved
-        scores = np.linalg.solve(np.eye(rank) + inner[:, :rank], inner[:, rank:])
-        return solved[:, rank:] - solved[:, :rank] @ scores
+        return solved - np.repeat(sums, sizes, axis=0) * (local / own)[:, None]
 
 
-def _misfit(unexplained: Floats, expected: Floats) -> float:
+def _misfit(distances: Floats, factors: Floats, expected: Floats) -> float:
     """Squared residuals over their expectation. A few wild sites, as at variants, count little."""
     if not len(expected):
         return 1.0
+    readers = factors / expected[:, None]
+    scores = np.linalg.solve(np.eye(factors.shape[1]) + factors.T @ readers, distances @ readers)
+    unexplained = distances - factors @ scores
     return float(np.minimum(unexplained**2, 25 * expected).sum() / expected.sum())
 
 
 def fit_covariance(
-    values: Floats, depths: Ints | None, targets: Floats, regions: Ints
+    values: Floats, depths: Ints | None, targets: Floats, regions: Ints, selective: bool
 ) -> Covariance:
-    """From training values (samples by sites) and the training ages on the clock's scale."""
+    """From training values (samples by sites) and the training ages on the clock's scale.
+
+    A `selective` clock favours the sites that follow age, and so must the guess at its missing
+    part. Ridge does not: a sharper guess would stretch its ages more, the more sites were missing.
+    """
     samples, count = values.shape
     parts = list(whole_regions(regions, samples))
     table = np.empty((count, samples), dtype=np.float32)
@@ -157,6 +169,7 @@ def fit_covariance(
         left[part], shares[part] = _region_shares(
             table[part] - scores[part] @ axes.T, regions[part]
         )
+    emphasis = _emphasis(table, scores[:, 0], regions) if selective else np.ones(count)
     # A new sample strays further from the fitted factors than the samples that they were fitted to.
     rank = axes.shape[1]
     inflation = (samples + rank) / max(samples - rank - 1, 1)
@@ -168,7 +181,21 @@ def fit_covariance(
         regions=regions.astype(np.int32),
         region_shares=shares.astype(np.float16),
         inverse_depths=inverse_depths.astype(np.float16),
+        emphasis=emphasis.astype(np.float16),
     )
+
+
+def _emphasis(table: Floats, with_age: Floats, regions: Ints) -> Floats:
+    """From 0 to 1, how far each site is heeded in reading the factors.
+
+    Most sites' loadings on age are chance. Heeded alike, they would draw every age to the mean.
+    """
+    starts = region_starts(regions)
+    sums = np.add.reduceat(table, starts) if len(starts) < len(table) else table
+    of_region = np.add.reduceat(with_age, starts) ** 2 / (np.einsum("ij,ij->i", sums, sums) + 1e-9)
+    explained = np.maximum(of_region[regions], with_age**2 / table.shape[1])
+    best = np.sort(np.maximum.reduceat(explained, starts))[-STRONG_REGIONS:][0]
+    return np.minimum(explained / (best + 1e-12), 1)
 
 
 def _factor_axes(table: Floats, targets: Floats) -> Floats:

@@ -6,8 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from epiclock.clocks.clock import Clock
-from epiclock.clocks.readings import Reading, normalise_quantiles, read_neighbours, read_sites
-from epiclock.clocks.scoring import Observation
+from epiclock.clocks.readings import (
+    Observation,
+    Reading,
+    normalise_quantiles,
+    read_neighbours,
+    read_other_strand,
+    read_sites,
+)
 from epiclock.errors import InputError
 from epiclock.io.chain import Chain, lift
 from epiclock.io.chromosomes import canonical_build
@@ -68,10 +74,12 @@ class Observer:
             ranked = read_sites(counts, panel, clock.pooled, clock.least_depth).values
             values = normalise_quantiles(reading.values, ranked, clock.normalisation.target)
             reading = Reading(values, reading.depths)
-        neighbours = None
+        neighbours = other_strand = None
         if clock.covariance is None:
             neighbours = read_neighbours(counts, sites[np.isnan(reading.values)])
-        return Observation(reading, neighbours, int(np.sum(sites.positions == 0)))
+            if not (clock.pooled or clock.normalisation):
+                other_strand = read_other_strand(counts, sites)
+        return Observation(reading, neighbours, other_strand, int(np.sum(sites.positions == 0)))
 
     def in_matrix(self, matrix: Matrix, row: int) -> Observation:
         if self.clock.sites is None or matrix.sites is None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from epiclock.arrays import Floats, Ints
 from epiclock.clocks.clock import Clock, measured
@@ -23,8 +24,11 @@ PENALTIES = np.array([0.03, 0.3, 3.0, 30.0])
 # Scales are log(age - youngest + c), with c these multiples of the range: from steep to straight.
 CURVATURES = (0.04, 0.2, 0.8, 20.0)
 EVIDENCE_SCALE = 2
+# Above this size, five inner folds judge as well as ten.
+FEW_SAMPLES = 90
+# A candidate's share is (least error / its error) ^ (samples / TEMPERATURE), up to MANY_SAMPLES.
 MANY_SAMPLES = 150
-TEMPERATURE = 4
+TEMPERATURE = 8
 LEAST_SHARE = 0.1
 
 
@@ -65,7 +69,7 @@ def fit_region(cohort: Cohort, inner_folds: Ints) -> Clock:
     gram = _gram(features.table, pooled_rows)
     problem = Problem(features, targets, pooled_rows, gram, lenses(features.table, gram))
 
-    held_out = _held_out(problem, inner_folds % 5 if len(targets) > MANY_SAMPLES else inner_folds)
+    held_out = _held_out(problem, inner_folds % 5 if len(targets) > FEW_SAMPLES else inner_folds)
     scales = [AgeScale.logarithmic(float(offset)) for offset in offsets]
     blends = [_blend(held_out[..., scale], target) for scale, target in enumerate(targets.T)]
     scores = [
@@ -103,9 +107,11 @@ def _gram(table: Floats, rows: Ints) -> Floats:
 def _solve(gram: Floats, targets: Floats) -> Floats:
     """(gram + penalty) ^ -1 @ targets, as rows by penalties by scales."""
     identity = np.eye(len(gram))
-    return np.stack(
-        [np.linalg.solve(gram + penalty * identity, targets) for penalty in PENALTIES], axis=1
-    )
+    # LAPACK's Cholesky solver, bare: thousands of small systems make its wrappers the main cost.
+    solved = [
+        dposv(gram + penalty * identity, targets, overwrite_a=True)[1] for penalty in PENALTIES
+    ]
+    return np.stack(solved, axis=1)
 
 
 def _ridge(table: Floats, targets: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epiclock.clocks.observing import Observer
-from epiclock.clocks.scoring import Observation
+from epiclock.clocks.readings import Observation
 from epiclock.errors import InputError
 from epiclock.io.calls import read_sample_counts
 from epiclock.io.cells import column_name

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from epiclock.arrays import Floats
+from epiclock.arrays import Bools
 from epiclock.clocks.clock import Clock
 from epiclock.clocks.covariance import Covariance
-from epiclock.clocks.readings import Reading
+from epiclock.clocks.readings import Observation, Reading
 from epiclock.clocks.stand_ins import Reference, fill
 from epiclock.clocks.trained import NORMAL_QUANTILE
 
@@ -15,27 +15,18 @@ from epiclock.clocks.trained import NORMAL_QUANTILE
 LEAST_PUBLISHED_SHARE = 0.5
 # It gives no age if missing sites and thin reads would widen its interval more than this.
 WIDEST_INTERVAL = 3
-# A trained clock needs reads that account for this much of the variance of its score.
+# A trained clock needs reads that carry this much of its score's trend with age.
 LEAST_EXPLAINED = 0.3
 # Data on the wrong build meets about this share of the sites by chance, with alien values.
 CHANCE_OVERLAP = 0.05
 # Where a sample still gets an age, but with a flag.
 MUCH_WEIGHT_MISSING = 0.25
-WIDE_INTERVAL = 1.3
+WIDE_INTERVAL = 1.5
 FEW_READS = 5
 GREAT_MISFIT = 2.5
 LOW_COVERAGE, UNLIKE_TRAINING = "low coverage", "unlike training data"
 NO_INTERVAL = "no interval: the clock's error is not known"
 OUT_OF_RANGE = "outside the ages trained on"
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """A reading, with the sums and weights of the neighbours of the sites that it lacks."""
-
-    reading: Reading
-    neighbours: tuple[Floats, Floats] | None = None
-    unlifted: int = 0
 
 
 @dataclass(frozen=True)
@@ -63,13 +54,11 @@ class Estimate:
 
 def estimate(clock: Clock, seen: Observation, reference: Reference | None = None) -> Estimate:
     """Only this sample, the clock and the `reference` bear on the result."""
-    spreads = clock.spreads if clock.covariance is None else clock.covariance.spreads
-    sizes = np.abs(clock.weights) * (1 if spreads is None else spreads)
-    missing = float(sizes[np.isnan(seen.reading.values)].sum() / (sizes.sum() or 1))
-    if not seen.reading.observed:
+    missing = _weight_share(clock, np.isnan(seen.reading.values))
+    if not seen.cpgs_measured.any():
         found = Estimate(refusal="no site of the clock was measured")
     elif clock.covariance is None:
-        found = _published(clock, seen, reference, missing)
+        found = _published(clock, seen, reference)
     else:
         found = _trained(clock, clock.covariance, seen.reading)
     flags, depth = found.flags, _median_depth(clock, seen.reading)
@@ -83,6 +72,13 @@ def estimate(clock: Clock, seen: Observation, reference: Reference | None = None
         median_depth=depth,
         flags=flags,
     )
+
+
+def _weight_share(clock: Clock, sites: Bools) -> float:
+    """Of absolute weights, times each site's standard deviation where that is known."""
+    spreads = clock.spreads if clock.covariance is None else clock.covariance.spreads
+    sizes = np.abs(clock.weights) * (1 if spreads is None else spreads)
+    return float(sizes[sites].sum() / (sizes.sum() or 1))
 
 
 def _median_depth(clock: Clock, reading: Reading) -> float:
@@ -112,38 +108,26 @@ def _trained(clock: Clock, covariance: Covariance, reading: Reading) -> Estimate
     return replace(found, flags=flags + found.flags, imputation=imputation)
 
 
-def _published(
-    clock: Clock, seen: Observation, reference: Reference | None, missing: float
-) -> Estimate:
-    reading, count = seen.reading, len(clock.weights)
-    if min(1 - missing, reading.observed / count) < LEAST_PUBLISHED_SHARE:
+def _published(clock: Clock, seen: Observation, reference: Reference | None) -> Estimate:
+    measured = seen.cpgs_measured
+    held = 1 - _weight_share(clock, ~measured)
+    if min(held, measured.mean()) < LEAST_PUBLISHED_SHARE:
         return Estimate(
-            refusal=f"too few sites ({reading.observed:,} of {count:,}, with {1 - missing:.0%} of "
+            refusal=f"too few sites ({measured.sum():,} of {len(measured):,}, with {held:.0%} of "
             f"the clock's weight; {LEAST_PUBLISHED_SHARE:.0%} of both is needed)"
         )
-    alone = np.zeros(count - reading.observed)
-    filled = fill(clock, reading.values, seen.neighbours or (alone, alone), reference)
+    filled = fill(clock, seen, reference)
     score = clock.intercept + clock.weights @ filled.values
     if score < clock.scale.lowest_score:
         return Estimate(refusal="the score lies below the range of the clock's age formula")
-    variance = filled.variance + _read_noise(clock.weights, reading)
+    variance = filled.variance + np.nansum(clock.weights**2 * seen.reading.noise)
     widening = _widening(clock, score, variance)
     if widening > WIDEST_INTERVAL:
-        remedy = "" if reference or not missing else "; --reference may help"
+        remedy = "" if reference or not filled.sources else "; --reference may help"
         return Estimate(refusal=f"too few sites or reads for a useful interval{remedy}")
     found = _with_interval(clock, score, variance)
     flags = [LOW_COVERAGE] * (widening > WIDE_INTERVAL) + found.flags
     return replace(found, flags=flags, imputation=", ".join(filled.sources) or "none")
-
-
-def _read_noise(weights: Floats, reading: Reading) -> float:
-    """The binomial variance of the score. Half a read each way keeps 0% from seeming exact."""
-    if reading.depths is None:
-        return 0.0
-    seen = np.isfinite(reading.values)
-    depths = reading.depths[seen]
-    levels = (reading.values[seen] * depths + 0.5) / (depths + 1)
-    return float(weights[seen] ** 2 @ (levels * (1 - levels) / depths))
 
 
 def _bounds(clock: Clock, score: float, variance: float) -> tuple[float, float, float]:

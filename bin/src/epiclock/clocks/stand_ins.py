@@ -8,17 +8,19 @@ import numpy as np
 
 from epiclock.arrays import Floats
 from epiclock.clocks.clock import Clock
-from epiclock.clocks.readings import Reading
+from epiclock.clocks.readings import Observation, Reading
 from epiclock.clocks.regions import find_regions
 
-# The sample's typical clock site counts as much as a close, deeply read neighbour does times this.
-PRIOR_WEIGHT = 0.1
+# The say of the sample's typical clock site, where an adjacent, deeply read CpG has a say of 1.
+PRIOR_WEIGHT = 0.05
 # The share of the variance between CpGs that even the closest neighbours leave unexplained.
 NEIGHBOUR_FLOOR = 0.25
 # How far the stand-ins of one region err together.
 REGION_CORRELATION = 0.6
 # The variance of a CpG between animals, before a reference cohort has told it.
 USUAL_VARIANCE = 0.01
+# The variance between the two strands of a CpG.
+STRAND_VARIANCE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,23 +51,24 @@ class Filled:
     sources: list[str]
 
 
-def fill(
-    clock: Clock, values: Floats, neighbours: tuple[Floats, Floats], reference: Reference | None
-) -> Filled:
-    """Stand in for each NaN. `neighbours` are sums and weights around the missing sites only."""
+def fill(clock: Clock, seen: Observation, reference: Reference | None) -> Filled:
+    """Stand in for each missing site, from the best source that has it."""
+    values = seen.reading.values
     missing = np.isnan(values)
-    guesses, variances = _from_sample(clock.weights, values, *neighbours)
-    sources = np.where(neighbours[1] > PRIOR_WEIGHT, "neighbouring CpGs", "other clock sites")
+    sums, support = seen.neighbours or (np.zeros(missing.sum()), np.zeros(missing.sum()))
+    guesses, variances = _from_sample(clock.weights, values, sums, support)
+    sources = np.where(support > PRIOR_WEIGHT, "neighbouring CpGs", "other clock sites")
     sources = sources.astype(object)
-    cohorts = {}
+    better = {}  # from the worst to the best
     if clock.centres is not None and clock.spreads is not None:
-        cohorts["training means"] = Reference(clock.centres, clock.spreads**2)
+        better["training means"] = clock.centres, clock.spreads**2
     if reference is not None:
-        cohorts["reference cohort"] = reference
-    for source, cohort in cohorts.items():
-        known = np.isfinite(cohort.means[missing])
-        guesses[known] = cohort.means[missing][known]
-        variances[known] = cohort.variances[missing][known]
+        better["reference cohort"] = reference.means, reference.variances
+    if seen.other_strand is not None:
+        better["other strand"] = seen.other_strand.values, seen.other_strand.noise + STRAND_VARIANCE
+    for source, (means, doubts) in better.items():
+        known = np.isfinite(means[missing])
+        guesses[known], variances[known] = means[missing][known], doubts[missing][known]
         sources[known] = source
 
     filled = values.copy()

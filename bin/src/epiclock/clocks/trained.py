@@ -19,7 +19,14 @@ def linear_clock(name: str, cohort: Cohort, fit: LinearFit) -> Clock:
     """The elastic net or ridge fit as a clock."""
     errors = fit.inner_predictions - cohort.ages
     return trained_clock(
-        name, cohort, fit.coefficients, fit.intercept, AgeScale(), cohort.ages, errors
+        name,
+        cohort,
+        fit.coefficients,
+        fit.intercept,
+        AgeScale(),
+        cohort.ages,
+        errors,
+        fit.alpha > 0,
     )
 
 
@@ -31,6 +38,7 @@ def trained_clock(
     scale: AgeScale,
     targets: Floats,
     errors: Floats,
+    selective: bool = True,
 ) -> Clock:
     """`targets` are the training ages on the clock's scale, and `errors` their held-out errors."""
     regions = find_regions(cohort.sites, len(weights))
@@ -41,6 +49,7 @@ def trained_clock(
         None if cohort.total is None else cohort.total[:, kept],
         targets,
         np.unique(regions[columns], return_inverse=True)[1],
+        selective,
     )
     return Clock(
         name=name,
