@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from epiclock.arrays import Floats, Ints
+from epiclock.clocks.penalty import Curve
 from epiclock.io.sites import Sites
 
 
@@ -63,3 +64,4 @@ class LinearFit:
     penalty: float
     inner_folds: Ints
     inner_predictions: Floats
+    curve: Curve | None = None

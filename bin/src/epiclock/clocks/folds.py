@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from epiclock.arrays import Floats, Ints
 
+# Fewer give no usable error curve, and cv.glmnet refuses them too.
+FEWEST_FOLDS = 3
+
 
 def make_folds(donors: ArrayLike, count: int, seed: int, ages: Floats | None = None) -> Ints:
     """Each sample's fold, from 0: `count` folds of about equal size, or one a donor if fewer.

@@ -1,0 +1,176 @@
+"""Elastic-net solutions over a working set of sites, compiled.
+
+With z a standardised site and y the standardised age, each minimises
+|y - Z w|^2 / 2n + l1 |w|_1 + l2 |w|^2 / 2. Coordinate descent decides which sites are in the
+model. Conjugate gradients then solve for their weights, where descent alone would crawl because
+the sites are so correlated. Sites are standardised as they are read, so folds share one matrix.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from epiclock.arrays import Floats, Ints
+from epiclock.jit import vector_kernel
+
+# Optimality conditions hold to this share of l1, or as closely as single precision can tell.
+TOLERANCE = 1e-4
+PRECISION = 2e-7
+# Sites whose gradient is within this share of l1 are swept; the rest are only checked.
+NEAR = 0.93
+# Conjugate gradients stop at this share of the first error, as the model's sites may yet change.
+FORCING = 0.1
+MOST_ROUNDS = 1000
+
+
+class Working(NamedTuple):
+    """`sites` are rows of `values`. `mask` is 1 at the `count` samples to fit, and 0 elsewhere."""
+
+    values: Floats
+    sites: Ints
+    means: Floats
+    inverse_scales: Floats
+    mask: Floats
+    count: int
+
+
+@vector_kernel
+def _dot(working: Working, place: int, vector: Floats) -> float:
+    values, site, mean = working.values, working.sites[place], working.means[place]
+    total = np.float32(0)
+    for sample in range(len(vector)):
+        total += (values[site, sample] - mean) * vector[sample]
+    return float(total * working.inverse_scales[place] / working.count)
+
+
+@vector_kernel
+def _add(working: Working, place: int, weight: float, mask: Floats, vector: Floats) -> None:
+    values, site, mean = working.values, working.sites[place], working.means[place]
+    factor = np.float32(weight * working.inverse_scales[place])
+    for sample in range(len(vector)):
+        vector[sample] += factor * (values[site, sample] - mean) * mask[sample]
+
+
+@vector_kernel
+def _inner(left: Floats, right: Floats) -> float:
+    total = 0.0
+    for index in range(len(left)):
+        total += left[index] * right[index]
+    return total
+
+
+@vector_kernel
+def _combine(kept: float, vector: Floats, added: float, other: Floats) -> None:
+    for index in range(len(vector)):
+        vector[index] = kept * vector[index] + added * other[index]
+
+
+@vector_kernel
+def _sweep(
+    working: Working, places: Ints, l1: float, l2: float, weights: Floats, residuals: Floats
+) -> float:
+    """One round of coordinate descent. Returns the largest change."""
+    largest = 0.0
+    for place in places:
+        pull = _dot(working, place, residuals) + weights[place]
+        new = (max(pull - l1, 0.0) + min(pull + l1, 0.0)) / (1 + l2)
+        if new != weights[place]:
+            largest = max(largest, abs(new - weights[place]))
+            _add(working, place, weights[place] - new, working.mask, residuals)
+            weights[place] = new
+    return largest
+
+
+@vector_kernel
+def _conjugate_gradients(
+    working: Working, active: Ints, l2: float, slope: Floats, goal: float, moved: Floats
+) -> Floats:
+    """The step that brings the active sites' `slope` under `goal`. Adds its fit to `moved`."""
+    size, width = len(active), len(moved)
+    step, direction, left = np.zeros(size), np.zeros(size), slope.copy()
+    image, left_image = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for index in range(size):
+        _add(working, active[index], left[index], working.mask, left_image)
+    norm, momentum = _inner(left, left), 0.0
+    for _ in range(2 * size + 10):
+        if norm <= goal * goal * size:
+            break
+        _combine(momentum, direction, 1.0, left)
+        _combine(momentum, image, 1.0, left_image)
+        length = norm / (_inner(image, image) / working.count + l2 * _inner(direction, direction))
+        _combine(1.0, step, length, direction)
+        _combine(1.0, moved, length, image)
+        left_image[:] = 0
+        # Both products are taken while a site is in the cache: memory sets the pace here.
+        for index in range(size):
+            left[index] -= length * (_dot(working, active[index], image) + l2 * direction[index])
+            _add(working, active[index], left[index], working.mask, left_image)
+        previous, norm = norm, _inner(left, left)
+        momentum = norm / previous
+    return step
+
+
+@vector_kernel
+def _descend(
+    working: Working, l1: float, l2: float, goal: float, weights: Floats, residuals: Floats
+) -> None:
+    """Move the non-zero weights towards their optimum, without letting any change sign."""
+    active = np.nonzero(weights)[0]
+    slope = np.empty(len(active))
+    for index, place in enumerate(active):
+        held_back = l1 * np.sign(weights[place]) + l2 * weights[place]
+        slope[index] = _dot(working, place, residuals) - held_back
+    goal = max(goal, FORCING * np.sqrt(_inner(slope, slope) / max(len(active), 1)))
+    moved = np.zeros(len(residuals), np.float32)
+    step = _conjugate_gradients(working, active, l2, slope, goal, moved)
+    for _ in range(10):
+        # A weight that would pass zero stops there. The step is halved until that still pays.
+        taken, fitted = step.copy(), moved.copy()
+        for index, place in enumerate(active):
+            if (weights[place] + step[index]) * weights[place] < 0:
+                taken[index] = -weights[place]
+                _add(working, place, taken[index] - step[index], working.mask, fitted)
+        curvature = _inner(fitted, fitted) / working.count + l2 * _inner(taken, taken)
+        if curvature < 2 * _inner(slope, taken):
+            for index, place in enumerate(active):
+                weights[place] += taken[index]
+            _combine(1.0, residuals, -1.0, fitted)
+            return
+        _combine(0.5, step, 0.0, step)
+        _combine(0.5, moved, 0.0, moved)
+
+
+@vector_kernel
+def solve(
+    working: Working, target: Floats, l1: float, l2: float, weights: Floats, scores: Floats
+) -> Floats:
+    """Improve `weights` until they are optimal, and return the fit at every sample.
+
+    `scores` are the sizes of the sites' gradients over l1: a guess going in, exact coming out.
+    """
+    tolerance = max(TOLERANCE * l1, PRECISION)
+    everyone = np.ones(len(target), np.float32)
+    residuals = np.empty(len(target), np.float32)
+    places = np.empty(len(weights), np.int64)
+    fitted = np.zeros(len(target), np.float32)
+    for attempt in range(MOST_ROUNDS):
+        fitted[:] = 0
+        for place in np.nonzero(weights)[0]:
+            _add(working, place, weights[place], everyone, fitted)
+        for sample in range(len(target)):
+            residuals[sample] = (target[sample] - fitted[sample]) * working.mask[sample]
+        near, settled = 0, attempt > 0
+        for place in range(len(weights)):
+            if attempt and weights[place] == 0:
+                scores[place] = abs(_dot(working, place, residuals)) / l1
+                settled &= (scores[place] - 1) * l1 <= 4 * tolerance
+            if weights[place] != 0 or scores[place] > NEAR:
+                places[near] = place
+                near += 1
+        if settled:
+            break
+        for _ in range(MOST_ROUNDS):
+            if _sweep(working, places[:near], l1, l2, weights, residuals) <= tolerance:
+                break
+            _descend(working, l1, l2, tolerance / 4, weights, residuals)
+    return fitted
