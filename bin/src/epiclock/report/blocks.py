@@ -1,7 +1,7 @@
 """What a section of the report is made of. All text is plain: the page escapes it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -38,6 +38,11 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         return [pd.api.types.is_numeric_dtype(kind) for kind in self.frame.dtypes]
+
+    def without_blanks(self) -> "Table":
+        """Without the columns that have nothing in them."""
+        filled = (self.frame.notna() & self.frame.ne("")).any()
+        return replace(self, frame=self.frame.loc[:, filled])
 
     def rows(self) -> list[tuple[bool, tuple[str, ...]]]:
         columns = [

@@ -3,17 +3,21 @@
 from collections.abc import Callable
 
 from epiclock.errors import InputError
+from epiclock.report.accuracy import accuracy_sections
+from epiclock.report.applied import applied_sections
 from epiclock.report.blocks import Section
 from epiclock.report.methods import methods_section
 from epiclock.report.page import render_page
+from epiclock.report.quality import quality_sections
 from epiclock.report.results import Results
+from epiclock.report.samples import sample_sections
 from epiclock.report.style import styled
 
 SectionMaker = Callable[[Results], list[Section]]
 
 # Each returns no section when its files are absent.
-ANSWERS: list[SectionMaker] = []
-BACKGROUND: list[SectionMaker] = []
+ANSWERS: list[SectionMaker] = [accuracy_sections, applied_sections]
+BACKGROUND: list[SectionMaker] = [sample_sections, quality_sections]
 
 
 def build_report(results: Results, title: str) -> str:

@@ -1,13 +1,88 @@
 """The methods text, the versions of the tools and the parameters of the run."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from epiclock.report.blocks import Block, Section, Text
+import pandas as pd
+
+from epiclock import __version__
+from epiclock.io.libraries import DIGESTED
+from epiclock.report.blocks import Block, Section, Table, Text
 from epiclock.report.results import Results
+from epiclock.report.wording import counted, listed
+
+ALIGNERS = {
+    "Bismark": "Bismark {}",
+    "BS_Seeker2": "BS_Seeker2 {}",
+    "cut-site aligner": "epiclock's cut-site aligner",
+}
+CLIPS = {
+    "clip_r1": "the first {} of read 1",
+    "clip_r2": "the first {} of read 2",
+    "three_prime_clip_r1": "the last {} of read 1",
+    "three_prime_clip_r2": "the last {} of read 2",
+}
 
 
 def methods_section(results: Results, sections: Sequence[Section]) -> Section:
-    blocks: list[Block] = [
-        Text(" ".join(section.methods)) for section in sections if section.methods
-    ]
+    """`sections` are in the order in which their steps ran."""
+    versions = results.table("pipeline_info/versions.tsv")
+    if versions.empty:
+        versions = pd.DataFrame({"tool": ["epiclock"], "version": [__version__]})
+    tools, parameters = dict(versions.to_numpy()), results.json("pipeline_info/params.json")
+    under = f" under Nextflow {tools['Nextflow']}" if "Nextflow" in tools else ""
+    opening = [f"Data were analysed with epiclock {tools.get('epiclock', __version__)}{under}."]
+    paragraphs = [opening + _read_methods(results, tools, parameters)]
+    paragraphs += [section.methods for section in sections if section.methods]
+    blocks: list[Block] = [Text(" ".join(sentences)) for sentences in paragraphs]
+    blocks.append(Table(versions.rename(columns=str.capitalize), "Versions of the tools that ran."))
+    if parameters:
+        rows = [(f"--{name}", str(value)) for name, value in parameters.items()]
+        table = pd.DataFrame(rows, columns=["Parameter", "Value"])
+        blocks.append(Table(table, "Parameters of the pipeline, defaults included.", folded=True))
     return Section("Methods", blocks)
+
+
+def _read_methods(results: Results, tools: dict[str, str], parameters: dict[str, Any]) -> list[str]:
+    """From reads to counts. An outside tool is named only if it reported its version."""
+    samples = results.table("qc/samples.tsv", ["raw_reads", "aligned_reads", "duplicate_rate"])
+    if samples.empty:
+        return []
+    sentences = []
+    if "Trim Galore" in tools:
+        sentences += _trimming(
+            tools["Trim Galore"], set(samples.dropna(subset="raw_reads")["library"])
+        )
+    if aligners := [words.format(tools[tool]) for tool, words in ALIGNERS.items() if tool in tools]:
+        sentences.append(f"Reads were aligned to {parameters['genome']} with {listed(aligners)}.")
+    if results.has("qc/founders.tsv"):
+        built = f", built with g2gtools {tools['g2gtools']}" if "g2gtools" in tools else ""
+        sentences.append(
+            f"Reads of non-reference strains were aligned to their founders' genomes{built}; each "
+            "went to the founder of least edit distance, and calls were lifted to the reference."
+        )
+    called = samples["aligned_reads"].notna()
+    if called.any():
+        sentences += _calling(samples[called], parameters)
+    if not called.all():
+        sentences.append(f"Counts of {counted((~called).sum(), 'sample')} came from call files.")
+    return sentences
+
+
+def _trimming(version: str, libraries: set[str]) -> list[str]:
+    mode = ", in RRBS mode for RRBS libraries" * any(name.startswith("rrbs") for name in libraries)
+    sentences = [f"Adapters and poor bases were trimmed with Trim Galore {version}{mode}."]
+    return sentences + ["NuGEN diversity bases were then removed."] * ("nugen" in libraries)
+
+
+def _calling(samples: pd.DataFrame, parameters: dict[str, Any]) -> list[str]:
+    digested = samples["library"].isin(DIGESTED).any()
+    sentences = [
+        "Methylation was called at CpGs, counting overlapping mates once"
+        + (" and never the end-repair cytosine." if digested else ".")
+    ]
+    if clips := [words.format(parameters[k]) for k, words in CLIPS.items() if parameters.get(k)]:
+        sentences.append(f"Bases ignored were {listed(clips)}.")
+    if deduplicated := samples["duplicate_rate"].count():
+        sentences.append(f"PCR duplicates were removed from {counted(deduplicated, 'sample')}.")
+    return sentences

@@ -1,0 +1,183 @@
+"""The trained clocks: how well they tell age, as in the mouse paper's Table 1 and Figure 1."""
+
+import numpy as np
+import pandas as pd
+
+from epiclock.report.age_figures import clocks_figure, tissue_figure
+from epiclock.report.blocks import Block, Chart, Finding, Section, Table, Text
+from epiclock.report.results import Results
+from epiclock.report.wording import capitalised, clock_name, counted, listed
+
+TITLE = "Clocks"
+# The first of these leads the report. Leading with the most accurate would flatter it.
+CLOCK_ORDER = ["region", "elastic_net", "ridge"]
+SCHEMES = {
+    "batch": "leave-one-batch-out",
+    "kfold": "{folds}-fold",
+    "sample": "leave-one-sample-out",
+    "tissue": "leave-one-tissue-out",
+    "training": "training set (optimistic)",
+}
+MODELS = {
+    "elastic_net": "elastic net regression (alpha 0.5)",
+    "ridge": "ridge regression",
+    "region": "a regression on reads pooled over neighbouring CpGs (the region clock)",
+}
+FIGURES = ["n", "r", "median_error", "mean_size", "sd_size"]
+SITES_SHOWN = 10
+DWARF_NOTE = (
+    "Thompson et al. (2018) found the slower ageing of dwarf mice with their ridge clock and not "
+    "with the elastic net: the most accurate clock need not be the most sensitive to a treatment."
+)
+
+
+def accuracy_sections(results: Results) -> list[Section]:
+    if reason := _why_no_clock(results):
+        return [
+            Section(TITLE, [Text(reason, True)], [Finding("No clock was trained", reason, True)])
+        ]
+    if not results.has("clocks/summary.tsv"):
+        return []
+    settings = results.json("clocks/training.json")
+    summary = _read_summary(results, settings.get("folds", "k"))
+    whole = summary[summary["tissue"] == "all"].drop_duplicates(["clock", "scheme"])
+    headline = whole[(whole["headline"] == "yes") & (whole["scheme"] != "training")]
+    predictions = results.table("clocks/predictions.tsv", ["age", "predicted_age"])
+    blocks: list[Block] = []
+    if headline.empty:
+        text = "No held-out estimate was made, and the fit to the training set is optimistic."
+        finding = Finding("Accuracy not measured", text, caution=True)
+        blocks.append(Text(text, caution=True))
+    else:
+        finding = _finding(headline)
+    if "scheme" in predictions:
+        blocks += _charts(summary, whole if headline.empty else headline, predictions)
+    blocks += _accuracy_tables(summary, whole)
+    blocks += _site_tables(results, list(whole["clock"].unique()))
+    if results.has("acceleration"):
+        blocks.append(Text(DWARF_NOTE))
+    return [Section(TITLE, blocks, [finding], _methods(whole, settings))]
+
+
+def _why_no_clock(results: Results) -> str:
+    if results.has("clocks/predictions.tsv"):
+        return ""
+    return results.json("matrix/summary.json").get("reason") or results.text("clocks/untrained.txt")
+
+
+def _read_summary(results: Results, folds: object) -> pd.DataFrame:
+    summary = results.table("clocks/summary.tsv", FIGURES)
+    order = [*CLOCK_ORDER, *(f"{model}_conserved" for model in CLOCK_ORDER), *SCHEMES]
+    summary = summary.sort_values(
+        ["clock", "scheme"], key=lambda names: pd.Series(pd.Index(order).get_indexer(names))
+    )
+    estimates = {scheme: words.format(folds=folds) for scheme, words in SCHEMES.items()}
+    return summary.assign(
+        name=summary["clock"].map(clock_name), estimate=summary["scheme"].map(estimates)
+    )
+
+
+def _finding(headline: pd.DataFrame) -> Finding:
+    lead, *others = headline[~headline["clock"].str.endswith("_conserved")].to_dict(
+        "records"
+    ) or headline.to_dict("records")
+    how = f"{capitalised(lead['name'])} clock, {lead['estimate']}, {counted(lead['n'], 'sample')}"
+    rest = "".join(
+        f" {capitalised(other['name'])}: r = {other['r']:.2f}, {_error(other)}." for other in others
+    )
+    # Two standard errors of a correlation that is truly zero.
+    if not lead["r"] > 2 / np.sqrt(lead["n"]):
+        text = f"{how}: r = {lead['r']:.2f}, no better than chance. Do not rely on its ages."
+        return Finding("No age signal found", text + rest, caution=True)
+    value = f"r = {lead['r']:.2f}, error {_error(lead)}"
+    return Finding(value, f"Held-out correlation with age, and median error. {how}.{rest}")
+
+
+def _error(row: dict[str, object]) -> str:
+    return f"{row['median_error']:.{2 if row['unit'] == 'years' else 1}f} {row['unit']}"
+
+
+def _charts(summary: pd.DataFrame, shown: pd.DataFrame, predictions: pd.DataFrame) -> list[Block]:
+    shown = shown[shown["n"] > 0]
+    lead = shown.iloc[0]
+    blocks: list[Block] = [
+        Chart(
+            clocks_figure(shown, predictions),
+            f"Predicted against true age, {lead['estimate']}. The line marks a perfect "
+            "prediction, and the error is the median distance from it.",
+            "clock_accuracy",
+        )
+    ]
+    if lead["scheme"] != "training":
+        own = summary[summary["clock"] == lead["clock"]]
+        caption = (
+            f"The {lead['name']} clock by tissue, {lead['estimate']}. The grey panel scores the "
+            "clock on the samples that it was fitted to, and should not be quoted."
+        )
+        blocks.append(Chart(tissue_figure(own, lead, predictions), caption, "accuracy_by_tissue"))
+    return blocks
+
+
+def _accuracy_tables(summary: pd.DataFrame, whole: pd.DataFrame) -> list[Block]:
+    error = f"Median error ({whole['unit'].iloc[0]})"
+    names = {"name": "Clock", "estimate": "Estimate", "tissue": "Tissue", "n": "Samples"}
+    names |= {"r": "r", "median_error": error, "mean_size": "Mean size", "sd_size": "SD of size"}
+    formats = {"r": ".2f", error: ".2f", "Mean size": ",.0f", "SD of size": ",.0f"}
+    ran, skipped = whole[whole["n"] > 0], whole[whole["n"] == 0].drop_duplicates("scheme")
+    blocks: list[Block] = [
+        Table(
+            ran[list(names)].drop(columns="tissue").rename(columns=names),
+            "Accuracy of each clock; quote the bold rows. A held-out sample is predicted by a "
+            "model tuned and fitted without it. Size is the number of features in the model.",
+            formats,
+            strong=(ran["headline"] == "yes") & (ran["scheme"] != "training"),
+        ),
+        *(
+            Text(f"No {estimate} estimate: {note.rstrip('.')}.")
+            for estimate, note in skipped[["estimate", "note"]].to_numpy()
+        ),
+    ]
+    tissues = summary.drop(index=whole.index)
+    if tissues["tissue"].nunique() > 1:
+        by_tissue = tissues[list(names)[:6]].rename(columns=names)
+        blocks.append(Table(by_tissue, "Accuracy within each tissue.", formats, folded=True))
+    return blocks
+
+
+def _site_tables(results: Results, clocks: list[str]) -> list[Block]:
+    names = {"clock": "Clock", "site": "CpG", "coefficient": "Coefficient"}
+    names |= {"gene": "Nearest gene", "tss_distance": "Distance to its TSS"}
+    largest = []
+    # A ridge clock spreads its weight over every site, so that none is worth naming.
+    for clock in (clock for clock in clocks if clock.startswith("elastic_net")):
+        sites = results.table(f"clocks/{clock}.sites.tsv", ["coefficient", "tss_distance"])
+        if len(sites):
+            rows = sites["coefficient"].abs().nlargest(SITES_SHOWN).index
+            largest.append(sites.loc[rows].assign(clock=clock_name(clock)))
+    if not largest:
+        return []
+    table = pd.concat(largest).filter(items=list(names)).rename(columns=names)
+    caption = "The largest coefficients. Many other sets of CpGs would tell age equally well."
+    return [Table(table, caption, folded=True)]
+
+
+def _methods(whole: pd.DataFrame, settings: dict[str, object]) -> list[str]:
+    models = whole["clock"].str.removesuffix("_conserved").unique()
+    sentences = [
+        f"Clocks were trained on {counted(whole['n'].max(), 'sample')} by "
+        f"{listed(MODELS.get(model, model) for model in models)}."
+    ]
+    if conserved := [MODELS[m] for m in models if f"{m}_conserved" in whole["clock"].array]:
+        sentences.append(f"{capitalised(listed(conserved))} also used conserved CpGs alone.")
+    if settings and set(models) != {"region"}:
+        sentences.append(
+            f"The penalty was chosen by inner {settings['inner_folds']}-fold cross-validation, as "
+            f"in cv.glmnet (lambda.{settings['penalty']})."
+        )
+    held_out = whole[(whole["n"] > 0) & (whole["scheme"] != "training")]["estimate"].unique()
+    if len(held_out):
+        sentences.append(
+            f"Accuracy was estimated by nested {listed(held_out)} cross-validation, with all "
+            "samples of a donor held out together."
+        )
+    return sentences

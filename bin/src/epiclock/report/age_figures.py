@@ -1,0 +1,102 @@
+"""Figures of predicted against true age."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from epiclock.report.style import BLUE, GREY, INK, PAGE_WIDTH, colours, panels, short
+from epiclock.report.wording import capitalised
+
+MOST_TISSUES = 11
+
+
+def clocks_figure(rows: pd.DataFrame, predictions: pd.DataFrame) -> Figure:
+    """A panel for each row of the summary, coloured by tissue."""
+    figure, axes = panels(len(rows), height=2.8, width=min(PAGE_WIDTH, 2 + 3 * len(rows)))
+    shown = predictions.merge(rows[["clock", "scheme"]])
+    palette = _tissue_colours(shown)
+    for ax, (_, row) in zip(axes, rows.iterrows(), strict=True):
+        _accuracy_panel(ax, shown[shown["clock"] == row["clock"]], row, palette)
+        ax.set_title(capitalised(row["name"]))
+    _finish(figure, axes, shown)
+    if len(palette) > 1:
+        entries = {short(tissue or "not stated", 18): colour for tissue, colour in palette.items()}
+        entries |= {"other": GREY} if shown["tissue"].nunique() > len(palette) else {}
+        dots = [Line2D([], [], color=colour, marker="o", ls="") for colour in entries.values()]
+        figure.legend(dots, list(entries), loc="outside right upper", handletextpad=0.1)
+    return figure
+
+
+def tissue_figure(summary: pd.DataFrame, lead: pd.Series, predictions: pd.DataFrame) -> Figure:
+    """One clock, whose rows `summary` holds: its training fit, then each tissue when held out."""
+    own = predictions[predictions["clock"] == lead["clock"]]
+    fitted, held = (own[own["scheme"] == scheme] for scheme in ("training", lead["scheme"]))
+    palette = _tissue_colours(held)
+    columns = 3 if len(palette) in (1, 2, 4, 5) else 4
+    figure, axes = panels(1 + len(palette), columns, height=8.4 / columns + 0.2)
+    _accuracy_panel(axes[0], fitted, summary[summary["scheme"] == "training"].iloc[0], {})
+    axes[0].set_title("Training set (optimistic)", color=GREY)
+    rows = summary[summary["scheme"] == lead["scheme"]].drop_duplicates("tissue", keep="last")
+    by_tissue = dict(rows.set_index("tissue").iterrows())
+    for ax, tissue in zip(axes[1:], palette, strict=True):
+        row = lead if len(palette) == 1 else by_tissue.get(tissue)
+        _accuracy_panel(ax, held[held["tissue"] == tissue], row, palette)
+        ax.set_title(f"{capitalised(short(tissue or 'no stated tissue', 16))}, held out")
+    _finish(figure, axes, pd.concat([fitted, held]))
+    return figure
+
+
+def intervals_figure(predictions: pd.DataFrame) -> Figure:
+    """A panel an applied clock: against true age if all have one, or else in order of age."""
+    clocks = predictions.groupby("clock", sort=False)
+    figure, axes = panels(len(clocks), columns=2, height=3.4)
+    for ax, (clock, rows) in zip(axes, clocks, strict=True):
+        rows, unit = rows.sort_values("predicted_age"), rows["unit"].iloc[0]
+        aged = rows["age"].notna().all()
+        x = rows["age"] if aged else range(1, len(rows) + 1)
+        colour = [BLUE if status == "ok" else GREY for status in rows["status"]]
+        ax.vlines(x, rows["lower"], rows["upper"], colors=colour, lw=0.8, alpha=0.35)
+        ax.scatter(x, rows["predicted_age"], s=_dot_size(len(rows)), c=colour, lw=0)
+        if aged:
+            ax.axline((rows["age"].min(),) * 2, slope=1, color=INK, lw=0.6)
+        else:
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        across = f"Age ({unit})" if aged else "Samples, from youngest to oldest"
+        ax.set(title=short(clock, 40), xlabel=across, ylabel=f"Predicted age ({unit})")
+    return figure
+
+
+def _tissue_colours(predictions: pd.DataFrame) -> dict[str, str]:
+    return colours(predictions["tissue"].value_counts().index[:MOST_TISSUES])
+
+
+def _dot_size(count: int) -> float:
+    return 24 if count < 40 else 13 if count < 300 else 6
+
+
+def _accuracy_panel(
+    ax: Axes, points: pd.DataFrame, row: pd.Series | None, palette: dict[str, str]
+) -> None:
+    for tissue, own in points.groupby("tissue"):
+        size, colour = _dot_size(len(points)), palette.get(tissue, GREY)
+        ax.scatter(own["age"], own["predicted_age"], s=size, color=colour, alpha=0.75, lw=0)
+    if row is not None:
+        r = f"r = {row['r']:.2f}\n" if pd.notna(row["r"]) else ""
+        label = f"{r}error = {row['median_error']:.2f}\nn = {row['n']:,.0f}"
+        ax.text(0.04, 0.98, label, transform=ax.transAxes, va="top", size=8.5)
+
+
+def _finish(figure: Figure, axes: list[Axes], shown: pd.DataFrame) -> None:
+    """One scale on both axes of every panel, with the line of perfect prediction."""
+    ages = shown[["age", "predicted_age"]]
+    low, high = ages.min(axis=None), ages.max(axis=None)
+    limits = low - (margin := 0.05 * (high - low) or 1), high + margin
+    for ax in axes:
+        ax.plot(limits, limits, color=INK, lw=0.6, zorder=0)
+        ax.set(xlim=limits, ylim=limits)
+        ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    unit = shown["unit"].iloc[0]
+    figure.supxlabel(f"Age ({unit})", size=9.5)
+    figure.supylabel(f"Predicted age ({unit})", size=9.5)

@@ -1,0 +1,88 @@
+"""Ages from clocks that were applied, not trained: each with its interval and status."""
+
+import pandas as pd
+
+from epiclock.report.age_figures import intervals_figure
+from epiclock.report.blocks import Block, Chart, Finding, Section, Table, Text
+from epiclock.report.results import Results
+from epiclock.report.wording import counted, listed
+
+COLUMNS = {
+    "sample": "Sample",
+    "clock": "Clock",
+    "age": "Age",
+    "predicted_age": "Predicted",
+    "lower": "Lower",
+    "upper": "Upper",
+    "unit": "Unit",
+    "sites_observed": "Sites measured",
+    "sites_imputed": "Sites imputed",
+    "weight_missing": "Weight missing",
+    "status": "Status",
+}
+AGES = ["age", "predicted_age", "lower", "upper"]
+FEWEST_FOR_ACCURACY = 5
+
+
+def read_applied(results: Results) -> pd.DataFrame:
+    """The table that `epiclock predict` wrote; empty if the clocks were trained here."""
+    if results.has("clocks/summary.tsv"):
+        return pd.DataFrame()
+    numbers = [*AGES, "sites_observed", "sites_imputed", "weight_missing"]
+    return results.table("clocks/predictions.tsv", numbers)
+
+
+def applied_sections(results: Results) -> list[Section]:
+    predictions = read_applied(results)
+    if "status" not in predictions or predictions.empty:
+        return []
+    blocks: list[Block] = []
+    if len(aged := predictions.dropna(subset="predicted_age")):
+        caption = "Predicted ages with 90% intervals. Flagged samples are grey."
+        blocks.append(Chart(intervals_figure(aged), caption, "predicted_ages"))
+    clocks = dict(list(predictions.groupby("clock", sort=False)))
+    for clock, rows in clocks.items():
+        blocks += [Text(f"{clock}: {note}") for note in _distinct(rows["note"])]
+    formats = {COLUMNS[name]: ",.1f" for name in AGES} | {"Weight missing": ".0%"}
+    caption = (
+        "Every sample's predicted age with its 90% interval, or why it has none. Weight missing is "
+        "the share of the clock's weight at sites that were not measured."
+    )
+    blocks.append(Table(predictions[list(COLUMNS)].rename(columns=COLUMNS), caption, formats))
+    findings = [_finding(clock, rows) for clock, rows in clocks.items()]
+    methods = [_method(clock, rows) for clock, rows in clocks.items()]
+    blocks += map(Text, methods)
+    return [Section("Predicted ages", blocks, findings, methods)]
+
+
+def _distinct(texts: pd.Series) -> list[str]:
+    return [text for text in texts.unique() if text not in ("", "none")]
+
+
+def _finding(clock: str, rows: pd.DataFrame) -> Finding:
+    aged = rows.dropna(subset="predicted_age")
+    if aged.empty:
+        return Finding("No ages", f"{clock}: {rows['status'].mode()[0]}", caution=True)
+    predicted, unit = aged["predicted_age"], aged["unit"].iloc[0]
+    text = f"{clock} gives a median of {predicted.median():,.1f} {unit}."
+    known = aged.dropna(subset="age")
+    if len(known) >= FEWEST_FOR_ACCURACY:
+        error = (known["predicted_age"] - known["age"]).abs().median()
+        text += f" Against {len(known):,} known ages its median error is {error:,.1f} {unit}"
+        varied = min(known["age"].nunique(), known["predicted_age"].nunique()) > 1
+        text += f", and r = {known['age'].corr(known['predicted_age']):.2f}." if varied else "."
+        if _distinct(rows["calibration"]):
+            text += " It was calibrated on known ages, which flatters that error."
+    if flagged := (aged["status"] != "ok").sum():
+        text += f" Flagged: {flagged:,}."
+    value = f"Ages for {len(aged):,} of {counted(len(rows), 'sample')}"
+    return Finding(value, text, caution=bool(flagged) or len(aged) < len(rows))
+
+
+def _method(clock: str, rows: pd.DataFrame) -> str:
+    details = [
+        f"{label}: {listed(used)}"
+        for label, column in (("unmeasured sites", "imputation"), ("calibration", "calibration"))
+        if (used := _distinct(rows[column]))
+    ]
+    return f"The clock {clock} was applied" + (f" ({'; '.join(details)})." if details else ".")
