@@ -6,8 +6,11 @@ from epiclock.errors import InputError
 from epiclock.report.accuracy import accuracy_sections
 from epiclock.report.applied import applied_sections
 from epiclock.report.blocks import Section
+from epiclock.report.gwas import gwas_sections
+from epiclock.report.interventions import intervention_sections
 from epiclock.report.methods import methods_section
 from epiclock.report.page import render_page
+from epiclock.report.pan import pan_sections
 from epiclock.report.quality import quality_sections
 from epiclock.report.results import Results
 from epiclock.report.samples import sample_sections
@@ -16,7 +19,13 @@ from epiclock.report.style import styled
 SectionMaker = Callable[[Results], list[Section]]
 
 # Each returns no section when its files are absent.
-ANSWERS: list[SectionMaker] = [accuracy_sections, applied_sections]
+ANSWERS: list[SectionMaker] = [
+    accuracy_sections,
+    applied_sections,
+    intervention_sections,
+    gwas_sections,
+    pan_sections,
+]
 BACKGROUND: list[SectionMaker] = [sample_sections, quality_sections]
 
 
