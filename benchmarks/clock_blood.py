@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from clock_fits import apply, apply_filled, covered, errors, fit, thinned, without_blocks
-from measure import print_table
 
+from clock_fits import apply, apply_filled, covered, errors, fit, thinned, without_blocks
 from epiclock.clocks.cohort import Cohort
 from epiclock.clocks.folds import make_folds, splits
 from epiclock.io.matrix import read_matrix
 from epiclock.io.sheet import read_sheet
+from measure import print_table
 
 MODELS = ("region", "elastic_net")
 MASKS = 3

@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 
 import numpy as np
+
 from clock_cohorts import DESIGNS, simulate
 from clock_fits import apply, covered, errors, fit, thinned, without_blocks
 from measure import print_table

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from clock_fits import apply, apply_filled, covered, errors, fit
-from measure import print_table
 from scipy.stats import kruskal
 
+from clock_fits import apply, apply_filled, covered, errors, fit
 from epiclock.clocks.cohort import Cohort
 from epiclock.simulate.methylome import Study
 from epiclock.simulate.population import Population, biological_age, fractions, simulate_population
+from measure import print_table
 
 MODELS = ("region", "elastic_net", "ridge")
 STUDIES = {

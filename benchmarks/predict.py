@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 from clock_fits import fit
 from clock_transfer import as_cohort
-from measure import measure, print_table
-
 from epiclock.io.counts import UNKNOWN, Counts, sum_counts
 from epiclock.io.coverage import write_coverage
 from epiclock.simulate.population import simulate_population
+from measure import measure, print_table
 
 SITES, ROWS = 193_651, 2_000_000
 

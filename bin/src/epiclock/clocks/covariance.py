@@ -22,6 +22,8 @@ ASSUMED_DEPTH = 30
 NOISE_TOLERANCE = 2
 # So many regions, those that follow age best, are heeded in full.
 STRONG_REGIONS = 10
+# The relative error of the part of a score that is guessed from the age factor.
+GUESS_ERROR = 0.15
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class Covariance:
         misfit = _misfit(distances, factors, expected)
         error, least = (self._error(those, score_factors[0]) for those in (used, weights))
         whole = score_factors[0]
+        error += (GUESS_ERROR * (whole - direct @ factors[:, 0])) ** 2
         return Expectation(
             shift=float(used[seen] @ distances),
             variance=float(max(error + used[seen] ** 2 @ noise - least, 0)),

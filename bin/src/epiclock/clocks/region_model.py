@@ -30,6 +30,8 @@ FEW_SAMPLES = 90
 MANY_SAMPLES = 150
 TEMPERATURE = 8
 LEAST_SHARE = 0.1
+# The blend is chosen on the folds that give its errors, which flatters them by about this much.
+OPTIMISM = 1.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,13 @@ def fit_region(cohort: Cohort, inner_folds: Ints) -> Clock:
     intercept = target.mean() - weights @ features.site_means
     del problem, features
     return trained_clock(
-        "region", cohort, weights, intercept, scales[best], target, scores[best] - target
+        "region",
+        cohort,
+        weights,
+        intercept,
+        scales[best],
+        target,
+        OPTIMISM * (scores[best] - target),
     )
 
 

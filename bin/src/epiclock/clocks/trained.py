@@ -73,13 +73,12 @@ def trained_clock(
 def margin(errors: Floats) -> float:
     """Half the width of the 90% interval.
 
-    The conformal quantile assumes nothing but is unsteady in a small cohort, so it is averaged
-    with the normal one.
+    This is the conformal quantile of held-out errors. One order statistic is unsteady in a small
+    cohort, so those around it are averaged.
     """
-    count = len(errors)
-    conformal = np.quantile(np.abs(errors), min(LEVEL * (count + 1) / count, 1))
-    normal = NORMAL_QUANTILE * np.sqrt(np.mean(errors**2) * (1 + 2 / count))
-    return float(conformal + normal) / 2
+    level = LEVEL * (len(errors) + 1) / len(errors)
+    levels = np.minimum(level + np.linspace(-0.05, 0.05, 11), 1)
+    return float(np.quantile(np.abs(errors), levels).mean())
 
 
 def _useful_columns(values: Floats, weights: Floats, targets: Floats, regions: Ints) -> Ints:
