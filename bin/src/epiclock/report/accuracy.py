@@ -23,7 +23,7 @@ MODELS = {
     "ridge": "ridge regression",
     "region": "a regression on reads pooled over neighbouring CpGs (the region clock)",
 }
-FIGURES = ["n", "r", "median_error", "mean_size", "sd_size"]
+FIGURES = ["n", "r", "median_error", "baseline_error", "mean_size", "sd_size"]
 SITES_SHOWN = 10
 DWARF_NOTE = (
     "Thompson et al. (2018) found the slower ageing of dwarf mice with their ridge clock and not "
@@ -78,23 +78,22 @@ def _read_summary(results: Results, folds: object) -> pd.DataFrame:
 
 
 def _finding(headline: pd.DataFrame) -> Finding:
-    lead, *others = headline[~headline["clock"].str.endswith("_conserved")].to_dict(
-        "records"
-    ) or headline.to_dict("records")
+    lead = headline.iloc[0]
+    others = headline.iloc[1:][lambda rows: rows["clock"].isin(CLOCK_ORDER)]
     how = f"{capitalised(lead['name'])} clock, {lead['estimate']}, {counted(lead['n'], 'sample')}"
     rest = "".join(
-        f" {capitalised(other['name'])}: r = {other['r']:.2f}, {_error(other)}." for other in others
+        f" {capitalised(other['name'])}: {_accuracy(other)}." for _, other in others.iterrows()
     )
-    # Two standard errors of a correlation that is truly zero.
-    if not lead["r"] > 2 / np.sqrt(lead["n"]):
-        text = f"{how}: r = {lead['r']:.2f}, no better than chance. Do not rely on its ages."
+    # The bound is two standard errors of a correlation that is truly zero.
+    if lead["note"] or not lead["r"] > 2 / np.sqrt(lead["n"]):
+        text = f"{how}: {_accuracy(lead)}, no better than chance. Do not rely on its ages."
         return Finding("No age signal found", text + rest, caution=True)
-    value = f"r = {lead['r']:.2f}, error {_error(lead)}"
-    return Finding(value, f"Held-out correlation with age, and median error. {how}.{rest}")
+    return Finding(_accuracy(lead), f"Held-out correlation and median error. {how}.{rest}")
 
 
-def _error(row: dict[str, object]) -> str:
-    return f"{row['median_error']:.{2 if row['unit'] == 'years' else 1}f} {row['unit']}"
+def _accuracy(row: pd.Series) -> str:
+    r = f"r = {row['r']:.2f}, " if pd.notna(row["r"]) else ""
+    return f"{r}error {row['median_error']:.{2 if row['unit'] == 'years' else 1}f} {row['unit']}"
 
 
 def _charts(summary: pd.DataFrame, shown: pd.DataFrame, predictions: pd.DataFrame) -> list[Block]:
@@ -121,27 +120,38 @@ def _charts(summary: pd.DataFrame, shown: pd.DataFrame, predictions: pd.DataFram
 def _accuracy_tables(summary: pd.DataFrame, whole: pd.DataFrame) -> list[Block]:
     error = f"Median error ({whole['unit'].iloc[0]})"
     names = {"name": "Clock", "estimate": "Estimate", "tissue": "Tissue", "n": "Samples"}
-    names |= {"r": "r", "median_error": error, "mean_size": "Mean size", "sd_size": "SD of size"}
-    formats = {"r": ".2f", error: ".2f", "Mean size": ",.0f", "SD of size": ",.0f"}
-    ran, skipped = whole[whole["n"] > 0], whole[whole["n"] == 0].drop_duplicates("scheme")
+    names |= {"r": "r", "median_error": error, "baseline_error": "Error of a guess"}
+    names |= {"mean_size": "Mean size", "sd_size": "SD of size"}
+    formats = dict.fromkeys(["r", error, "Error of a guess"], ".2f")
+    formats |= dict.fromkeys(["Mean size", "SD of size"], ",.0f")
+    ran = whole[whole["n"] > 0]
     blocks: list[Block] = [
         Table(
             ran[list(names)].drop(columns="tissue").rename(columns=names),
             "Accuracy of each clock; quote the bold rows. A held-out sample is predicted by a "
-            "model tuned and fitted without it. Size is the number of features in the model.",
+            "model tuned and fitted without it. The guess is the mean training age, and size is "
+            "the number of features in a model.",
             formats,
             strong=(ran["headline"] == "yes") & (ran["scheme"] != "training"),
         ),
-        *(
-            Text(f"No {estimate} estimate: {note.rstrip('.')}.")
-            for estimate, note in skipped[["estimate", "note"]].to_numpy()
-        ),
+        *_notes(whole),
     ]
     tissues = summary.drop(index=whole.index)
     if tissues["tissue"].nunique() > 1:
-        by_tissue = tissues[list(names)[:6]].rename(columns=names)
+        by_tissue = tissues[list(names)[:7]].rename(columns=names)
         blocks.append(Table(by_tissue, "Accuracy within each tissue.", formats, folded=True))
     return blocks
+
+
+def _notes(whole: pd.DataFrame) -> list[Text]:
+    """Why an estimate was not made, or what is wrong with one that was."""
+    notes = []
+    for (estimate, note), rows in whole[whole["note"] != ""].groupby(["estimate", "note"]):
+        some = len(rows) < whole["clock"].nunique()
+        subject = f"{estimate} estimate" + (f" for {listed(rows['name'])}" if some else "")
+        made = bool(rows["n"].any())
+        notes.append(Text(f"{'The' if made else 'No'} {subject}: {note.rstrip('.')}.", made))
+    return notes
 
 
 def _site_tables(results: Results, clocks: list[str]) -> list[Block]:
@@ -152,6 +162,7 @@ def _site_tables(results: Results, clocks: list[str]) -> list[Block]:
     for clock in (clock for clock in clocks if clock.startswith("elastic_net")):
         sites = results.table(f"clocks/{clock}.sites.tsv", ["coefficient", "tss_distance"])
         if len(sites):
+            sites = sites[sites["site"] != "(Intercept)"]
             rows = sites["coefficient"].abs().nlargest(SITES_SHOWN).index
             largest.append(sites.loc[rows].assign(clock=clock_name(clock)))
     if not largest:
@@ -167,8 +178,10 @@ def _methods(whole: pd.DataFrame, settings: dict[str, object]) -> list[str]:
         f"Clocks were trained on {counted(whole['n'].max(), 'sample')} by "
         f"{listed(MODELS.get(model, model) for model in models)}."
     ]
-    if conserved := [MODELS[m] for m in models if f"{m}_conserved" in whole["clock"].array]:
-        sentences.append(f"{capitalised(listed(conserved))} also used conserved CpGs alone.")
+    if conserved := [clock_name(m) for m in models if f"{m}_conserved" in whole["clock"].array]:
+        sentences.append(
+            f"{capitalised(listed(conserved))} clocks were also trained on conserved CpGs."
+        )
     if settings and set(models) != {"region"}:
         sentences.append(
             f"The penalty was chosen by inner {settings['inner_folds']}-fold cross-validation, as "

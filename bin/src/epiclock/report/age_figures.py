@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from epiclock.clocks.schemes import UNNAMED
 from epiclock.report.style import BLUE, GREY, INK, PAGE_WIDTH, colours, panels, short
 from epiclock.report.wording import capitalised
 
@@ -22,7 +23,7 @@ def clocks_figure(rows: pd.DataFrame, predictions: pd.DataFrame) -> Figure:
         ax.set_title(capitalised(row["name"]))
     _finish(figure, axes, shown)
     if len(palette) > 1:
-        entries = {short(tissue or "not stated", 18): colour for tissue, colour in palette.items()}
+        entries = {short(tissue or UNNAMED, 18): colour for tissue, colour in palette.items()}
         entries |= {"other": GREY} if shown["tissue"].nunique() > len(palette) else {}
         dots = [Line2D([], [], color=colour, marker="o", ls="") for colour in entries.values()]
         figure.legend(dots, list(entries), loc="outside right upper", handletextpad=0.1)
@@ -41,9 +42,9 @@ def tissue_figure(summary: pd.DataFrame, lead: pd.Series, predictions: pd.DataFr
     rows = summary[summary["scheme"] == lead["scheme"]].drop_duplicates("tissue", keep="last")
     by_tissue = dict(rows.set_index("tissue").iterrows())
     for ax, tissue in zip(axes[1:], palette, strict=True):
-        row = lead if len(palette) == 1 else by_tissue.get(tissue)
+        row = lead if len(palette) == 1 else by_tissue.get(tissue or UNNAMED)
         _accuracy_panel(ax, held[held["tissue"] == tissue], row, palette)
-        ax.set_title(f"{capitalised(short(tissue or 'no stated tissue', 16))}, held out")
+        ax.set_title(f"{capitalised(short(tissue, 16))}, held out" if tissue else "Held out")
     _finish(figure, axes, pd.concat([fitted, held]))
     return figure
 

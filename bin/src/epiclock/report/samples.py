@@ -34,10 +34,7 @@ def _fates(results: Results) -> pd.DataFrame:
     if len(matrix):
         stages.append(matrix[matrix["kept"] == "no"].assign(outcome="dropped"))
     if len(training):
-        roles = training["role"].map(ROLES)
-        if results.has("clocks/untrained.txt"):
-            roles = roles.replace(ROLES["training"], "in the matrix")
-        stages.append(training.assign(outcome=roles))
+        stages.append(training.assign(outcome=training["role"].map(ROLES)))
     if "status" in applied:
         aged = applied["predicted_age"].notna()
         outcome = aged.map({True: "given an age", False: "given no age"})
