@@ -55,7 +55,8 @@ def read_genes(gtf: Path, genome: str | None = None) -> pd.DataFrame:
 
 
 def transcription_starts(genes: pd.DataFrame) -> Ints:
-    return np.where(genes["strand"] == "-", genes["end"], genes["start"])
+    starts: Ints = np.where(genes["strand"] == "-", genes["end"], genes["start"])
+    return starts
 
 
 def require_shared_chromosome(genes: pd.DataFrame, chromosomes: Sequence[str]) -> None:

@@ -33,7 +33,8 @@ class Genotypes:
 
     def copies(self, rows: Ints | slice) -> Bytes:
         """Copies of the effect allele, SNPs by individuals; MISSING where there is no call."""
-        return COPIES_OF_BYTE.take(self.packed[rows]).view(np.uint8)[:, : len(self.individuals)]
+        padded: Bytes = COPIES_OF_BYTE.take(self.packed[rows]).view(np.uint8)
+        return padded[:, : len(self.individuals)]
 
     def blocks(self) -> Iterator[slice]:
         size = max(BLOCK_CALLS // len(self.individuals), 1)
@@ -70,7 +71,7 @@ def pack(copies: Bytes) -> Bytes:
     padded = np.zeros((len(copies), -(-copies.shape[1] // 4) * 4), dtype=np.uint8)
     padded[:, : copies.shape[1]] = CODES.take(copies)
     four = padded.view("<u4")
-    return (four | four >> 6 | four >> 12 | four >> 18).astype(np.uint8)
+    return np.asarray(four | four >> 6 | four >> 12 | four >> 18, dtype=np.uint8)
 
 
 def read_fam(prefix: Path) -> list[str]:

@@ -17,7 +17,7 @@ PEAK_NUMBERS = {
     "p_permutation": "Genome-wide p",
 }
 CAPTIONS = {
-    "manhattan": "Each SNP's association. Only those above a dashed line are significant.",
+    "manhattan": "Each SNP's association. Only those above a line are significant.",
     "qq": "Observed against expected p-values, with the 95% band of independent tests. Inflation "
     "well above 1 suggests structure that the kinship does not capture.",
     "allele_effects": "Phenotype by genotype at the top peaks, a point a strain or animal. "

@@ -55,9 +55,9 @@ def _manhattan(snps: pd.DataFrame, summary: dict[str, Any]) -> Figure:
         if places.max() > span / 200:
             ticks[start + places.max() / 2] = short(name.removeprefix("chr"), 6)
         start += places.max() + span / 200
-    for name, colour in (("Bonferroni", RED), ("Permutation", GREEN)):
+    for name, colour, dashes in (("Bonferroni", RED, "-"), ("Permutation", GREEN, "--")):
         if threshold := summary[f"{name.lower()}_threshold"]:
-            axes.axhline(-np.log10(threshold), color=colour, linestyle="--", label=f"{name}, 5%")
+            axes.axhline(-np.log10(threshold), color=colour, linestyle=dashes, label=f"{name}, 5%")
     axes.set_xticks(list(ticks), list(ticks.values()), fontsize=8)
     label = "Chromosome" + (f" ({UNPLACED}: no position)" if UNPLACED in parts else "")
     axes.set(xlabel=label, ylabel=LOG_P, ylim=(0, None), xmargin=0.01)

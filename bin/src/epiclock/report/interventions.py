@@ -53,7 +53,7 @@ def _label(test: Any) -> str:
 
 def _groups_chart(tests: pd.DataFrame, samples: pd.DataFrame) -> list[Block]:
     parts = [
-        (place, part, samples[(samples[["experiment", "tissue"]] == place).all(axis=1)])
+        (place, part, samples[(samples[["experiment", "tissue"]] == list(place)).all(axis=1)])
         for place, part in tests[tests["kind"] == "comparison"].groupby(
             ["experiment", "tissue"], sort=False
         )

@@ -150,7 +150,8 @@ def _chromosome_codes(chromosomes: pd.Series) -> Ints:
     """A number for each chromosome however it is spelt, and -1 for PLINK's unknown one."""
     codes, spellings = pd.factorize(chromosomes)
     names = np.array([canonical_chromosome(name) for name in spellings])
-    return np.where(names == "chr0", -1, np.unique(names, return_inverse=True)[1])[codes]
+    numbers: Ints = np.where(names == "chr0", -1, np.unique(names, return_inverse=True)[1])[codes]
+    return numbers
 
 
 def _associations(markers: Markers, found: Scan) -> pd.DataFrame:

@@ -32,7 +32,8 @@ def top_peaks(chromosomes: Ints, positions: Ints, p: Floats, count: int) -> Ints
     chosen = np.array(
         [*peaks, *unplaced[np.argsort(p[unplaced], kind="stable")[:count]]], dtype=int
     )
-    return chosen[np.argsort(p[chosen], kind="stable")]
+    ranked: Ints = chosen[np.argsort(p[chosen], kind="stable")]
+    return ranked
 
 
 def genes_around(genes: pd.DataFrame, chromosome: str, position: int) -> str:

@@ -11,8 +11,9 @@ import pandas as pd
 
 from epiclock.arrays import Floats
 from epiclock.errors import InputError, refuse
+from epiclock.io.cells import column_name
 from epiclock.io.numbers import parse_numbers
-from epiclock.io.tables import column_name, read_numbers, read_table
+from epiclock.io.tables import read_numbers, read_table
 
 ID_COLUMNS = ("strain", "donor", "sample")
 PLINK_MISSING = "-9"
