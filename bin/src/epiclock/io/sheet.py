@@ -89,8 +89,9 @@ def _read_columns(path: Path) -> tuple[list[int], Columns, list[str]]:
     faults = {row: _name_fault(name) for row, name in table["sample"].items()}
     problems += [f"row {row} {fault}" for row, fault in faults.items() if fault]
     table = table[[not fault for fault in faults.values()]]
+    samples = set(table["sample"])
     columns = {
-        name: one_spelling(name, table[typed].tolist())
+        name: one_spelling(name, table[typed].tolist(), samples)
         for name, typed in zip(names, table.columns, strict=True)
     }
     # These two are names, and NA is as good a name as any.
@@ -104,7 +105,7 @@ def _name_fault(name: str) -> str:
     if len(name) > LONGEST_NAME:
         return f"has a sample name of over {LONGEST_NAME} characters; shorten it"
     if re.search(r"[\x00-\x1f]", name):
-        return "has a tab or line break in its sample name; remove it"
+        return "has a tab, line break or control character in its sample name; remove it"
     return ""
 
 

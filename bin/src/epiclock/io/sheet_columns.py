@@ -3,8 +3,9 @@
 import difflib
 import logging
 import re
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from epiclock.io.ages import DAYS_IN
 from epiclock.io.cells import column_name
@@ -113,18 +114,21 @@ def _resembles(typed: str, name: str) -> bool:
     return similarity > 0.82 or sorted(typed) == sorted(plain)
 
 
-def one_spelling(column: str, texts: Sequence[str]) -> list[str]:
+def one_spelling(column: str, texts: Sequence[str], samples: Set[str]) -> list[str]:
     """Blanks for NA, and the commonest spelling for values that differ only in case or spacing."""
     texts = ["" if is_missing(text) else text for text in texts]
     if column not in CASELESS_COLUMNS:
         return texts
     variants: dict[str, list[str]] = defaultdict(list)
     for text, _ in Counter(texts).most_common():
-        variants[re.sub(r"\s+", " ", text.casefold())].append(text)
+        variants[re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text).casefold())].append(text)
     fixed = SPELLINGS.get(column, {})
-    chosen = {}
+    chosen: dict[str, str] = {}
     for key, typed in variants.items():
+        if column == "donor" and sum(text in samples for text in typed) > 1:
+            # Samples `a` and `A` are two samples, so donors named after them are two donors.
+            continue
         chosen |= dict.fromkeys(typed, fixed.get(key, typed[0]))
         if len(typed) > 1 and key not in fixed:
             logging.getLogger(__name__).info("Reading %s %s as one.", column, " and ".join(typed))
-    return [chosen[text] for text in texts]
+    return [chosen.get(text, text) for text in texts]

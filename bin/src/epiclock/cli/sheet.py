@@ -1,0 +1,39 @@
+"""`epiclock sheet`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from epiclock.cli.options import OutFile, Threads, file_argument, file_option
+
+
+def command(
+    sources: Annotated[
+        list[Path], file_argument("Data files, or folders to search.", "FILES_OR_FOLDERS...")
+    ],
+    out: OutFile,
+    metadata: Annotated[
+        Path | None, file_option("Table with a sample column, whose other columns are joined.")
+    ] = None,
+    threads: Threads = 1,
+) -> None:
+    """Draft a sample sheet from file names, pairing mates and merging lanes."""
+    import logging
+
+    from epiclock.errors import InputError
+    from epiclock.io.sheet_draft import draft_sheet, join_metadata
+    from epiclock.io.tables import write_table
+
+    if out.exists():
+        raise InputError(f"{out} exists, and may hold your edits. Delete it, or name another.")
+    if out.suffix.lower() not in (".csv", ".tsv"):
+        raise InputError(f"--out is {out}. Give it a name that ends in .csv or .tsv.")
+    sheet = draft_sheet(sources, out.parent)
+    if metadata:
+        sheet = join_metadata(sheet, metadata)
+    else:
+        sheet = sheet.assign(age_months="", tissue="", study="", library="")
+    write_table(out, sheet)
+    logging.getLogger(__name__).info(
+        f"Wrote {len(sheet):,} rows for {sheet['sample'].nunique():,} samples to {out}. "
+        "Look it over, fill in what is empty, and run `epiclock check` on it."
+    )
