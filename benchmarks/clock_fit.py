@@ -78,6 +78,10 @@ def simulate(folder, samples, sites):
     np.savetxt(folder / "ages.txt", np.column_stack([population.animals["age_months"], folds]))
 
 
+def stored_values(folder, samples):
+    return np.fromfile(folder / "values.f32", np.float32).reshape(samples, -1)
+
+
 def commands(options):
     def python(program, prepare, fit):
         script = PYTHON.format(prepare=prepare, fit=fit)

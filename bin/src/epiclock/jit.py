@@ -38,3 +38,11 @@ def kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered so that they vectorise. NaN keeps its meaning."""
     return _compile(function, fastmath={"reassoc", "contract"})
+
+
+def inner_kernel(function: Function) -> Function:
+    """As `vector_kernel`, for a short loop that allocates nothing and is called very often.
+
+    It is inlined, and counts no references to its arrays, which would cost more than its work.
+    """
+    return _compile(function, fastmath={"reassoc", "contract"}, forceinline=True, _nrt=False)

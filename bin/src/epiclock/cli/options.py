@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from epiclock.errors import InputError
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -13,6 +16,14 @@ def _limit_threads(threads: int) -> int:
     # Numerical libraries read these once, on import, which commands put off until they run.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
     return threads
+
+
+def choices(option: str, text: str, known: Sequence[str]) -> tuple[str, ...]:
+    """The names in a comma-separated option, in the order of `known`."""
+    asked = text.lower().replace("-", "_").replace(",", " ").split()
+    if not asked or not set(asked) <= set(known):
+        raise InputError(f"{option} takes one or more of {', '.join(known)}; not '{text}'.")
+    return tuple(name for name in known if name in asked)
 
 
 def file_argument(help_text: str, metavar: str) -> Any:

@@ -16,10 +16,10 @@ from epiclock.cli.options import (
     SheetArgument,
     SheetOption,
     Threads,
+    choices,
     file_argument,
     file_option,
 )
-from epiclock.cli.train import _choices as choices
 from epiclock.errors import InputError
 from epiclock.pan.settings import AssociationSettings, Inclusion, Settings
 

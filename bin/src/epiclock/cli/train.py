@@ -1,6 +1,5 @@
 """`epiclock train`: fit clocks to a matrix, and validate them on held-out samples."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from epiclock.cli.options import (
     Seed,
     SheetOption,
     Threads,
+    choices,
     file_argument,
     file_option,
 )
@@ -91,8 +91,8 @@ def command(
         raise InputError("--out must not be the matrix's folder, which has its own samples.tsv.")
     if samples.resolve() == (out / "samples.tsv").resolve():
         raise InputError(f"The results would overwrite {samples}. Choose another --out.")
-    schemes = () if cv.strip().lower() == "none" else _choices("--cv", cv, SCHEMES)
-    models = _choices("--model", model, MODELS)
+    schemes = () if cv.strip().lower() == "none" else choices("--cv", cv, SCHEMES)
+    models = choices("--model", model, MODELS)
     settings = Settings(
         models, schemes, folds, inner_folds, "min" if penalty == "min" else "1se", seed
     )
@@ -121,10 +121,3 @@ def command(
         return write_part(out, share, results, training.cohort.genome, training.fingerprint())
     held_out = read_parts(gather, training.fingerprint()) if gather else training.validate()
     return training.write(out, held_out, genes)
-
-
-def _choices(option: str, text: str, known: Sequence[str]) -> tuple[str, ...]:
-    asked = text.lower().replace("-", "_").replace(",", " ").split()
-    if not asked or not set(asked) <= set(known):
-        raise InputError(f"{option} takes one or more of {', '.join(known)}; not '{text}'.")
-    return tuple(name for name in known if name in asked)

@@ -11,15 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from epiclock.arrays import Floats, Ints
-from epiclock.jit import vector_kernel
+from epiclock.jit import inner_kernel, vector_kernel
 
 # Optimality conditions hold to this share of l1, or as closely as single precision can tell.
-TOLERANCE = 1e-4
+TOLERANCE = 1e-3
 PRECISION = 2e-7
 # Sites whose gradient is within this share of l1 are swept; the rest are only checked.
-NEAR = 0.93
+NEAR = 0.95
+# A site is checked again once the residuals have moved enough to carry it over l1, were the move
+# to correlate with it by this many standard deviations.
+REACH = 5
 # Conjugate gradients stop at this share of the first error, as the model's sites may yet change.
 FORCING = 0.1
+# Each step down the grid of penalties is about this share of the one before.
+ONWARD = 0.95
 MOST_ROUNDS = 1000
 
 
@@ -34,7 +39,7 @@ class Working(NamedTuple):
     count: int
 
 
-@vector_kernel
+@inner_kernel
 def _dot(working: Working, place: int, vector: Floats) -> float:
     values, site, mean = working.values, working.sites[place], working.means[place]
     total = np.float32(0)
@@ -43,7 +48,7 @@ def _dot(working: Working, place: int, vector: Floats) -> float:
     return float(total * working.inverse_scales[place] / working.count)
 
 
-@vector_kernel
+@inner_kernel
 def _add(working: Working, place: int, weight: float, mask: Floats, vector: Floats) -> None:
     values, site, mean = working.values, working.sites[place], working.means[place]
     factor = np.float32(weight * working.inverse_scales[place])
@@ -51,7 +56,7 @@ def _add(working: Working, place: int, weight: float, mask: Floats, vector: Floa
         vector[sample] += factor * (values[site, sample] - mean) * mask[sample]
 
 
-@vector_kernel
+@inner_kernel
 def _inner(left: Floats, right: Floats) -> float:
     total = 0.0
     for index in range(len(left)):
@@ -59,13 +64,13 @@ def _inner(left: Floats, right: Floats) -> float:
     return total
 
 
-@vector_kernel
+@inner_kernel
 def _combine(kept: float, vector: Floats, added: float, other: Floats) -> None:
     for index in range(len(vector)):
         vector[index] = kept * vector[index] + added * other[index]
 
 
-@vector_kernel
+@inner_kernel
 def _sweep(
     working: Working, places: Ints, l1: float, l2: float, weights: Floats, residuals: Floats
 ) -> float:
@@ -140,37 +145,75 @@ def _descend(
         _combine(0.5, moved, 0.0, moved)
 
 
-@vector_kernel
-def solve(
-    working: Working, target: Floats, l1: float, l2: float, weights: Floats, scores: Floats
-) -> Floats:
-    """Improve `weights` until they are optimal, and return the fit at every sample.
+@inner_kernel
+def _fit(
+    working: Working, target: Floats, weights: Floats, fitted: Floats, residuals: Floats
+) -> None:
+    """The fit at every sample, and the residuals, free of the rounding that updates gather."""
+    fitted[:], residuals[:] = 0, 1
+    for place in range(len(weights)):
+        if weights[place]:
+            _add(working, place, weights[place], residuals, fitted)
+    for sample in range(len(target)):
+        residuals[sample] = (target[sample] - fitted[sample]) * working.mask[sample]
 
-    `scores` are the sizes of the sites' gradients over l1: a guess going in, exact coming out.
+
+@inner_kernel
+def _rescore(
+    working: Working, residuals: Floats, l1: float, scores: Floats, slack: Floats, seen: Floats
+) -> None:
+    """Update each score, a gradient over l1, that may have reached 1 since it was taken."""
+    moved = 0.0
+    for sample in range(len(seen)):
+        moved += (residuals[sample] / l1 - seen[sample]) ** 2
+        seen[sample] = residuals[sample] / l1
+    reach = REACH * np.sqrt(moved) / working.count
+    for place in range(len(scores)):
+        slack[place] += reach
+        if scores[place] + slack[place] >= 1:
+            scores[place], slack[place] = abs(_dot(working, place, residuals)) / l1, 0
+
+
+@vector_kernel
+def follow(
+    working: Working, target: Floats, l1s: Floats, l2s: Floats, weights: Floats, known: int
+) -> Floats:
+    """Solve at each penalty in turn, and return the fits at every sample.
+
+    `weights` has two rows of earlier solutions, of which the last `known` lie on this path, and
+    then a row to fill for each penalty.
     """
-    tolerance = max(TOLERANCE * l1, PRECISION)
-    everyone = np.ones(len(target), np.float32)
-    residuals = np.empty(len(target), np.float32)
-    places = np.empty(len(weights), np.int64)
-    fitted = np.zeros(len(target), np.float32)
-    for attempt in range(MOST_ROUNDS):
-        fitted[:] = 0
-        for place in np.nonzero(weights)[0]:
-            _add(working, place, weights[place], everyone, fitted)
-        for sample in range(len(target)):
-            residuals[sample] = (target[sample] - fitted[sample]) * working.mask[sample]
-        near, settled = 0, attempt > 0
-        for place in range(len(weights)):
-            if attempt and weights[place] == 0:
-                scores[place] = abs(_dot(working, place, residuals)) / l1
-                settled &= (scores[place] - 1) * l1 <= 4 * tolerance
-            if weights[place] != 0 or scores[place] > NEAR:
-                places[near] = place
-                near += 1
-        if settled:
-            break
+    size, width = weights.shape[1], len(target)
+    fitted, residuals = np.zeros((len(l1s), width), np.float32), np.zeros(width, np.float32)
+    scores, slack, seen = np.ones(size), np.zeros(size), np.zeros(width)
+    near = np.empty(size, np.int64)
+    for step, l1 in enumerate(l1s):
+        tolerance, current = max(TOLERANCE * l1, PRECISION), weights[step + 2]
+        # The line through the last two solutions is exact while no site comes or goes.
+        onward = ONWARD if step + known >= 2 else 0.0
+        for place in range(size):
+            last = weights[step + 1, place]
+            guess = last + onward * (last - weights[step, place])
+            current[place] = guess if guess * last > 0 else 0
+        _fit(working, target, current, fitted[step], residuals)
+        if step == 0:
+            _rescore(working, residuals, l1, scores, slack, seen)
         for _ in range(MOST_ROUNDS):
-            if _sweep(working, places[:near], l1, l2, weights, residuals) <= tolerance:
+            count = 0
+            for place in range(size):
+                if current[place] or scores[place] > NEAR:
+                    near[count] = place
+                    count += 1
+            for _ in range(MOST_ROUNDS):
+                if _sweep(working, near[:count], l1, l2s[step], current, residuals) <= tolerance:
+                    break
+                _descend(working, l1, l2s[step], tolerance / 4, current, residuals)
+            _fit(working, target, current, fitted[step], residuals)
+            _rescore(working, residuals, l1, scores, slack, seen)
+            worst = 0.0
+            for place in range(size):
+                if current[place] == 0:
+                    worst = max(worst, scores[place])
+            if (worst - 1) * l1 <= 4 * tolerance:
                 break
-            _descend(working, l1, l2, tolerance / 4, weights, residuals)
     return fitted

@@ -22,7 +22,7 @@ MANY_SAMPLES = 200
 NOBODY = np.empty(0, dtype=np.int64)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Subset:
     """The samples of one fit. `tested` is the inner fold left out, if this is an inner fit.
 
@@ -89,12 +89,7 @@ class Design:
 
     def subsets(self, held_out: Sequence[Ints]) -> list[list[Subset]]:
         """For each set of held-out rows: the remaining samples, then those less each inner fold."""
-        families = [self._family(held) for held in held_out]
-        subsets = [subset for family in families for subset in family]
-        products = self.products([subset.target for subset in subsets])
-        for subset, product in zip(subsets, products, strict=True):
-            subset.correlations = np.abs(product) * subset.inverse_scales / len(subset.rows)
-        return families
+        return [self._family(held) for held in held_out]
 
     def linear(self, subset: Subset, weights: Floats, penalty: float) -> Linear:
         """The model in the input's units, from standardised `weights`."""
@@ -103,15 +98,16 @@ class Design:
         return Linear(intercept, coefficients, float(penalty))
 
     def _fold_sums(self, rows: Ints) -> Floats:
-        """Inner folds by (sum, sum of squares) by sites, over these rows."""
+        """Inner folds by (sum, sum of squares, sum of products with age) by sites, over these rows."""
         rows = rows[np.argsort(self.inner_folds[rows], kind="stable")]
         bounds = np.searchsorted(self.inner_folds[rows], np.arange(self.inner_folds.max() + 2))
-        sums = np.zeros((len(bounds) - 1, 2, len(self.values)))
-        _add_sums(self.values, rows.astype(np.uint32), bounds, sums)
+        sums = np.zeros((len(bounds) - 1, 3, len(self.values)))
+        _add_sums(self.values, rows.astype(np.uint32), self.ages[rows], bounds, sums)
         return sums
 
     def _family(self, held: Ints) -> list[Subset]:
-        sums = self._sums - self._fold_sums(held)
+        sums = self._fold_sums(held)
+        np.subtract(self._sums, sums, out=sums)
         whole = sums.sum(axis=0)
         rows = np.setdiff1d(np.arange(self.count), held)
         folds = self.inner_folds[rows]
@@ -121,16 +117,13 @@ class Design:
         ]
 
     def _subset(self, fold: int | None, rows: Ints, tested: Ints, sums: Floats) -> Subset:
-        means, inverse_scales = np.empty((2, len(self.values)), dtype=np.float32)
-        _standardise(sums, len(rows), self._noise, means, inverse_scales)
         ages = self.ages[rows]
         mean, scale = (ages.mean(), ages.std()) if np.ptp(ages) else (ages[0], 1.0)
         mask = np.zeros(self.values.shape[1], dtype=np.float32)
         target = np.zeros(len(mask))
         mask[rows], target[rows] = 1, (ages - mean) / scale
-        return Subset(
-            fold, rows, tested, mask, target, mean, scale, means, inverse_scales, np.empty(0)
-        )
+        moments = _standardise(sums, len(rows), mean, scale, self._noise)
+        return Subset(fold, rows, tested, mask, target, mean, scale, *moments)
 
 
 def predict(values: Floats, intercept: float, coefficients: Floats, means: Floats) -> Floats:
@@ -180,23 +173,29 @@ def _multiply(values: Floats, vectors: Floats, products: Floats, start: int, sto
 
 
 @vector_kernel
-def _add_sums(values: Floats, rows: Ints, bounds: Ints, sums: Floats) -> None:
+def _add_sums(values: Floats, rows: Ints, ages: Floats, bounds: Ints, sums: Floats) -> None:
     for site in range(len(values)):
         for fold in range(len(bounds) - 1):
             if bounds[fold] < bounds[fold + 1]:
-                total = squares = 0.0
+                total = squares = aged = 0.0
                 for place in range(bounds[fold], bounds[fold + 1]):
                     value = np.float64(values[site, rows[np.uint64(place)]])
                     total += value
                     squares += value * value
+                    aged += value * ages[np.uint64(place)]
                 sums[fold, 0, site] = total
                 sums[fold, 1, site] = squares
+                sums[fold, 2, site] = aged
 
 
 @vector_kernel
-def _standardise(sums: Floats, count: int, noise: Floats, means: Floats, inverse: Floats) -> None:
-    for site in range(len(means)):
+def _standardise(sums: Floats, count: int, age: float, age_scale: float, noise: Floats) -> Floats:
+    """Each site's mean, inverse scale and unsigned correlation with age."""
+    moments = np.empty((3, len(noise)), np.float32)
+    for site in range(len(noise)):
         mean = sums[0, site] / count
         variance = sums[1, site] / count - mean * mean
-        means[site] = mean
-        inverse[site] = 1 / np.sqrt(variance) if variance > noise[site] else 0
+        inverse = 1 / np.sqrt(variance) if variance > noise[site] else 0.0
+        moments[0, site], moments[1, site] = mean, inverse
+        moments[2, site] = abs(sums[2, site] / count - mean * age) * inverse / age_scale
+    return moments

@@ -9,10 +9,10 @@ from epiclock.arrays import Floats, Ints
 from epiclock.clocks.cohort import LinearFit
 from epiclock.clocks.design import NOBODY, Design, Linear, Subset
 from epiclock.clocks.penalty import GRID_POINTS, Curve, Rule, error_curve
-from epiclock.clocks.screening import ALPHA, Path, trace
+from epiclock.clocks.screening import ALPHA, L2_SHARE, Path, trace
 
 # Leaving out one donor of hundreds bends the error curve by far less than this share.
-WINDOW = 0.01
+WINDOW = 0.006
 MOST_EXCHANGES = 20
 
 
@@ -74,8 +74,9 @@ class ElasticNet:
             grid, guide = subset.penalties(ALPHA), guides[subset.fold]
             first = min(max(int(np.sum(grid >= highest)) - 1, 0), len(guide.points) - 1)
             stop = int(np.sum(grid > lowest)) + (2 if subset.fold is None else 1)
-            nearest = np.abs(np.log(guide.penalties / grid[first])).argmin()
-            paths.append(Path(self.design, subset, first, stop, guide.points[nearest]))
+            ends = grid[first:stop][[0, -1], None]
+            nearest = np.abs(np.log(guide.penalties / ends)).argmin(axis=1)
+            paths.append(Path(self.design, subset, first, stop, [guide.points[i] for i in nearest]))
             if subset.fold is None:
                 highest, lowest = paths[0].grid[[0, -1]]
         return paths
@@ -92,7 +93,7 @@ class ElasticNet:
     def _finish(self, choices: Sequence[tuple[Path, int]]) -> list[Linear]:
         """Each chosen solution, checked against every site and then made exact."""
         finals = [
-            Path(self.design, path.subset, point, point + 1, path.points[index])
+            Path(self.design, path.subset, point, point + 1, [path.points[index]])
             for path, index in choices
             for point in [path.first + index]
         ]
@@ -104,19 +105,19 @@ class ElasticNet:
 
 def _exact_weights(path: Path) -> Floats:
     """A path's one solution in double precision, which leaves no trace of where it started."""
-    subset, [point], l1 = path.subset, path.points, path.l1(0)
+    subset, [point], l1 = path.subset, path.points, path.l1s[0]
     count, target = len(subset.rows), subset.target[subset.rows]
     residuals = ((subset.target - point.fitted) * subset.mask).astype(np.float32)
     gradients = path.design.values[point.working] @ residuals / count
-    close = np.abs(gradients) * subset.inverse_scales[point.working] > 0.99 * l1
+    close = np.abs(gradients) * subset.inverse_scales[point.working] > 0.97 * l1
     sites = np.union1d(point.working[close], point.sites)
     block = path.design.values[sites][:, subset.rows].astype(np.float64)
     block = (block - block.mean(axis=1, keepdims=True)) * subset.inverse_scales[sites, None]
-    system = block @ block.T / count + l1 * (1 - ALPHA) / ALPHA * np.eye(len(sites))
+    system = block @ block.T / count + l1 * L2_SHARE * np.eye(len(sites))
     pulls = block @ target / count
 
     signs = np.zeros(len(sites))
-    signs[np.searchsorted(sites, point.sites)] = np.sign(point.weights)
+    signs[np.searchsorted(sites, point.sites)] = np.sign(point.weights[point.weights != 0])
     weights = np.zeros(len(subset.means))
     for _ in range(MOST_EXCHANGES):
         used, exact = signs != 0, np.zeros(len(sites))
@@ -128,5 +129,5 @@ def _exact_weights(path: Path) -> Floats:
             return weights
         signs[wrong] = np.where(used, 0, np.sign(slopes))[wrong]
     # Sites tied at the very edge of the model; the single-precision solution stands.
-    weights[point.sites] = point.weights
+    weights[point.working] = point.weights
     return weights

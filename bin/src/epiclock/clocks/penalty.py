@@ -19,8 +19,8 @@ LEAST_GAIN = 1e-5
 def penalty_grid(correlation: float, age_scale: float, alpha: float, wide: bool) -> Floats:
     """The penalties to try, from the strongest correlation of any site with age."""
     # With nothing to explain, every penalty gives the same empty model.
-    largest = (correlation or 1.0) * age_scale / max(alpha, 1e-3)
-    return largest * np.geomspace(1, 1e-2 if wide else 1e-4, GRID_POINTS)
+    largest = max(correlation, 1e-4) * age_scale / max(alpha, 1e-3)
+    return largest * (1e-2 if wide else 1e-4) ** (np.arange(GRID_POINTS) / (GRID_POINTS - 1))
 
 
 def early_stop(explained: Floats, first: int = 0) -> int | None:

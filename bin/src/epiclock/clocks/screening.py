@@ -6,32 +6,36 @@ site is solved again with it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from epiclock.arrays import Floats, Ints
-from epiclock.clocks.active_set import TOLERANCE, Working, solve
-from epiclock.clocks.design import Design, Subset
+from epiclock.clocks.active_set import TOLERANCE, Working, follow
+from epiclock.clocks.design import NOBODY, Design, Subset
 from epiclock.clocks.penalty import GRID_POINTS, FoldPath, early_stop
 
 ALPHA = 0.5
+L2_SHARE = (1 - ALPHA) / ALPHA
 FEWEST_WORKING = 400
 WORKING_A_SAMPLE = 4
-LONGEST_STRETCH = 10
+SHORTEST_STRETCH, LONGEST_STRETCH = 4, 10
 # With no outside site scoring above this, the stretch was shorter than it had to be.
 CLEAR = 0.96
 
 
-@dataclass(frozen=True, eq=False)
-class Point:
-    """A solution: the model's sites, their standardised weights, and the fit at every sample."""
+class Point(NamedTuple):
+    """A solution: standardised weights of the `working` sites, and the fit at every sample."""
 
-    sites: Ints
+    working: Ints
     weights: Floats
     fitted: Floats
     explained: float
-    working: Ints
+
+    @property
+    def sites(self) -> Ints:
+        return self.working[self.weights != 0]
 
 
 class Path:
@@ -43,20 +47,21 @@ class Path:
         subset: Subset,
         first: int = 0,
         stop: int = GRID_POINTS,
-        start: Point | None = None,
+        guides: Sequence[Point] = (),
     ) -> None:
-        """`start`, a solution of a similar problem, saves work and does not alter the result."""
+        """`guides`, solutions of a similar problem at these penalties, only save work."""
         self.design, self.subset, self.first = design, subset, first
         self.grid = subset.penalties(ALPHA)[first:stop]
+        self.l1s = ALPHA * self.grid / subset.age_scale
         self.points: list[Point] = []
         self.stopped_early = False
-        self._start = start
+        self._start = list(guides[:1])
         self._trial: list[Point] = []
-        self._stretch = 1 if start else LONGEST_STRETCH
-        if start:
-            self._working, self._scores = start.working, np.ones(len(start.working))
+        self._stretch = len(self.grid) if guides else LONGEST_STRETCH
+        if guides:
+            self._working = np.union1d(guides[0].working, guides[-1].working)
         else:
-            self._screen(subset.correlations / self.l1(0), np.empty(0, dtype=np.int64))
+            self._screen(subset.correlations, NOBODY)
 
     @property
     def finished(self) -> bool:
@@ -66,84 +71,61 @@ class Path:
     def penalties(self) -> Floats:
         return self.grid[: len(self.points)]
 
-    def l1(self, index: int) -> float:
-        return float(ALPHA * self.grid[index] / self.subset.age_scale)
-
     def fold_path(self) -> FoldPath:
         subset = self.subset
-        fitted = np.array([point.fitted for point in self.points])[:, subset.tested]
+        fitted = np.array([point.fitted for point in self.points], np.float64)[:, subset.tested]
         return FoldPath(subset.tested, self.penalties, subset.age_mean + subset.age_scale * fitted)
 
     def advance(self) -> Floats:
         """Solve the next stretch on the working sites, and return its last residuals."""
-        subset, sites = self.subset, self._working
-        working = Working(
-            self.design.values,
-            sites,
-            subset.means[sites],
-            subset.inverse_scales[sites],
-            subset.mask,
-            len(subset.rows),
-        )
-        again, self._trial = self._trial, []
-        for index in range(len(self.points), min(len(self.points) + self._stretch, len(self.grid))):
-            weights = self._spread(again[len(self._trial)]) if again else self._guess(index)
-            l1 = self.l1(index)
-            fitted = solve(
-                working, subset.target, l1, l1 * (1 - ALPHA) / ALPHA, weights, self._scores
-            )
-            residuals: Floats = (subset.target - fitted) * subset.mask
-            explained = 1 - float(residuals @ residuals) / len(subset.rows)
-            used = np.flatnonzero(weights)
-            self._trial.append(Point(sites[used], weights[used], fitted, explained, sites))
-        return residuals
+        subset, sites, count = self.subset, self._working, len(self.subset.rows)
+        scales = subset.means[sites], subset.inverse_scales[sites]
+        working = Working(self.design.values, sites, *scales, subset.mask, count)
+        l1s = self.l1s[len(self.points) :][: self._stretch]
+        weights = np.zeros((len(l1s) + 2, len(sites)))
+        for row, point in zip((1, 0), self.points[:-3:-1] or self._start, strict=False):
+            weights[row] = self._spread(point)
+        fitted = follow(working, subset.target, l1s, l1s * L2_SHARE, weights, len(self.points))
+        residuals: Floats = (subset.target - fitted) * subset.mask
+        explained = 1 - (residuals**2).sum(axis=1) / count
+        self._trial = list(map(Point, repeat(sites), weights[2:], fitted, explained))
+        return residuals[-1, :]
 
     def review(self, products: Floats) -> None:
         """Accept the stretch if its last residuals, times every site, show that none was missed."""
-        l1 = self.l1(len(self.points) + len(self._trial) - 1)
+        l1 = float(self.l1s[len(self.points) + len(self._trial) - 1])
         scores = np.abs(products) * self.subset.inverse_scales / (len(self.subset.rows) * l1)
         inside, scores[self._working] = scores[self._working], 0
         highest, scores[self._working] = scores.max(), inside
         if highest > 1 + TOLERANCE:
+            if self._start and not self.points:
+                self._stretch = 1  # The guides misled, so the first point needs its own check.
             self._screen(scores, self._working)
             return
         self.points += self._trial
-        self._trial = []
-        kept = early_stop(np.array([point.explained for point in self.points]), self.first)
-        if kept:
+        if kept := early_stop(np.array([point.explained for point in self.points]), self.first):
             self.points, self.stopped_early = self.points[:kept], True
         longer = self._stretch + (2 if highest < CLEAR else -1)
-        self._stretch = min(max(longer, 4), LONGEST_STRETCH)
-        self._screen(scores, self.points[-1].sites)
+        self._stretch = min(max(longer, SHORTEST_STRETCH), LONGEST_STRETCH)
+        if not self.finished:
+            self._screen(scores, self.points[-1].sites)
 
     def _screen(self, scores: Floats, kept: Ints) -> None:
         size = max(FEWEST_WORKING, WORKING_A_SAMPLE * len(self.subset.rows))
         if self.points:
             size = max(size, 2 * len(self.points[-1].sites))
-        chosen = scores >= (np.partition(scores, -size)[-size] if size < len(scores) else 0)
-        chosen &= scores > 0 if size < len(scores) else True
+        chosen = np.zeros(len(scores), dtype=bool)
+        chosen[np.argpartition(-scores, min(size, len(scores)) - 1)[:size]] = True
         chosen[kept] = True
         self._working = np.flatnonzero(chosen)
-        self._scores = scores[self._working].astype(np.float64)
 
     def _spread(self, point: Point) -> Floats:
         """A solution's weights at the working sites."""
-        weights = np.zeros(len(self._working))
-        places = np.searchsorted(self._working, point.sites).clip(max=len(weights) - 1)
-        found = self._working[places] == point.sites
-        weights[places[found]] = point.weights[found]
+        weights, sites = np.zeros(len(self._working)), point.sites
+        places = np.minimum(np.searchsorted(self._working, sites), len(weights) - 1)
+        found = self._working[places] == sites
+        weights[places[found]] = point.weights[point.weights != 0][found]
         return weights
-
-    def _guess(self, index: int) -> Floats:
-        """The line through the last two solutions, which is exact while no site comes or goes."""
-        known = self.points[-2:] + self._trial
-        if not known:
-            return self._spread(self._start) if self._start else np.zeros(len(self._working))
-        last = self._spread(known[-1])
-        if len(known) == 1:
-            return last
-        guess = last + (last - self._spread(known[-2])) * self.grid[index] / self.grid[index - 1]
-        return np.where(guess * last > 0, guess, 0)
 
 
 def trace(design: Design, paths: Sequence[Path]) -> None:

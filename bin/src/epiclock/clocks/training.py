@@ -110,7 +110,8 @@ class Training:
         write_table(folder / "predictions.tsv", pd.concat(predictions, ignore_index=True))
         _write_text(folder / "training.json", json.dumps(self._described(), indent=2))
         summary = pd.concat(summaries, ignore_index=True)
-        write_table(folder / "summary.tsv", summary)
+        figures = summary.select_dtypes(float).map(lambda figure: float(f"{figure:.6g}"))
+        write_table(folder / "summary.tsv", summary.assign(**figures))
         _log_headlines(summary)
 
     def _results(self, fit: Fitted, held_out: pd.DataFrame) -> pd.DataFrame:
