@@ -37,7 +37,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     try:
         with xopen(path, "rb", threads=0) as stream:
             yield stream
-    except (EOFError, zlib.error, isal_zlib.error, OSError) as error:
+    except (EOFError, zlib.error, isal_zlib.error, OSError) as error:  # type: ignore[misc]
         if getattr(error, "errno", None):
             raise
         raise InputError(f"{path} is cut short or damaged ({error}). Copy it again.") from error

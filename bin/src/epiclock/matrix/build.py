@@ -101,8 +101,8 @@ def _confident_values(sites: Sites, spool: Spool, outcome: Outcome) -> Floats:
         outcome.fates[sample].missing = 1 - np.count_nonzero(confident) / len(sites)
     _drop_empty_samples(outcome)
     kept = [row for row, sample in enumerate(samples) if not outcome.fates[sample].reason]
-    for place, row in enumerate(kept):
-        values[place] = values[row]
+    for place, source in enumerate(kept):
+        values[place] = values[source]
     return values[: len(kept)]
 
 
