@@ -5,6 +5,7 @@ include { BISMARK_INDEX ; BISMARK_INDEX as FOUNDER_INDEX } from '../modules/bism
 include { BSSEEKER2_ALIGN } from '../modules/bsseeker2_align'
 include { BSSEEKER2_INDEX } from '../modules/bsseeker2_index'
 include { FOUNDER_SELECT } from '../modules/founder_select'
+include { CUTSITE } from './cutsite'
 include { enabled } from './utils/shell'
 
 workflow ALIGN {
@@ -16,15 +17,18 @@ workflow ALIGN {
     settings // the parameters
 
     main:
-    def left = pieces.branch { meta, _reads ->
+    def quick = settings.aligner == 'cutsite'
+        ? CUTSITE(pieces, panel, files, settings)
+        : [bam: channel.empty(), remaining: pieces, logs: channel.empty()]
+    def left = quick.remaining.branch { meta, _reads ->
         founders: meta.founders
         reference: true
     }
     def aligned = settings.aligner == 'bsseeker2' ? BSSEEKER2(left.reference, files, settings) : BISMARK(left.reference, files)
     def selected = BISMARK_FOUNDERS(left.founders, genomes, panel)
 
-    bam = aligned.bam.mix(selected.bam)
-    logs = aligned.logs.mix(selected.logs)
+    bam = aligned.bam.mix(selected.bam, quick.bam)
+    logs = aligned.logs.mix(selected.logs, quick.logs)
 
     emit:
     bam

@@ -19,8 +19,9 @@ pytestmark = needs("bismark", "bowtie2")
 
 
 @pytest.fixture(scope="module")
-def indexes(strains, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bismark")
+def indexes(strains, epiclock, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("indexes")
+    epiclock("index", strains.fasta, "--panel", strains.panel, "--out", folder / "cutsite")
     for name in NAMES:
         (folder / name).mkdir()
         shutil.copy(strains.genomes / f"{name}.fa", folder / name)
@@ -28,12 +29,16 @@ def indexes(strains, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["bismark"])
+@pytest.fixture(scope="module", params=["bismark", "cutsite"])
 def align(request, strains, indexes, epiclock, tmp_path_factory):
     def selected(reads, founders=NAMES):
         folder = tmp_path_factory.mktemp("animal")
         fastqs = [folder / f"{mate}.fq" for mate in range(len(reads.bases))]
         write_fastq(fastqs, reads)
+        if request.param == "cutsite":
+            arguments = "--index", indexes / "cutsite", "--founders", ",".join(founders)
+            epiclock("align", *fastqs, *arguments, "--out", folder / "selected.bam")
+            return folder / "selected.bam"
         given = fastqs if len(fastqs) == 1 else ["-1", fastqs[0], "-2", fastqs[1]]
         for name in founders:
             run(

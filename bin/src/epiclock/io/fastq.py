@@ -1,13 +1,11 @@
 """FASTQ records in bulk, for compiled loops."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO
 
-import dnaio
 import numpy as np
 from isal import isal_zlib
 from xopen import xopen
@@ -17,6 +15,7 @@ from epiclock.errors import InputError
 
 BLOCK_BYTES = 1 << 20
 NAME, BASES, SEPARATOR, QUALITIES = range(4)
+NEWLINE, RETURN = b"\n\r"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +25,6 @@ class Records:
     text: Bytes
     starts: Ints
     ends: Ints
-
-    @classmethod
-    def parse(cls, chunk: memoryview) -> Self:
-        """ValueError, with the index of the first record at fault, unless all are whole."""
-        text = np.frombuffer(bytes(chunk) if chunk[-1] == 10 else bytes(chunk) + b"\n", np.uint8)
-        breaks = np.flatnonzero(text == 10)
-        starts = np.append(0, breaks[:-1] + 1)
-        ends = breaks - (text[breaks - 1] == 13)
-        # Blank lines may follow the last record, whose own bases and qualities may be empty.
-        count = -(-len(np.trim_zeros(ends - starts, "b")) // 4)
-        if 4 * count > len(starts):
-            raise ValueError(count - 1)
-        starts, ends = (lines[: 4 * count].reshape(count, 4) for lines in (starts, ends))
-        sizes = ends - starts
-        whole = (text[starts[:, NAME]] == ord("@")) & (text[starts[:, SEPARATOR]] == ord("+"))
-        whole &= sizes[:, BASES] == sizes[:, QUALITIES]
-        if not whole.all():
-            raise ValueError(int(whole.argmin()))
-        return cls(text, starts, ends)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -65,48 +45,74 @@ class Records:
 
 def read_records(paths: Sequence[Path]) -> Iterator[list[Records]]:
     """Blocks of one file, or of both mates' files in step."""
-    files, done = " and ".join(map(str, paths)), 0
     with ExitStack() as stack:
-        streams = [stack.enter_context(xopen(path, "rb", threads=0)) for path in paths]
+        readers = [
+            _Reader(path, stack.enter_context(xopen(path, "rb", threads=0))) for path in paths
+        ]
+        while any(counts := [reader.fill() for reader in readers]):
+            if not all(counts):
+                raise _not_mates(paths, "hold different numbers of reads")
+            block = [reader.take(min(counts)) for reader in readers]
+            if len(block) == 2:
+                _require_mates(paths, *block)
+            yield block
+
+
+class _Reader:
+    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+        self._path, self._stream, self._taken = path, stream, 0
+        self._text: Bytes = np.empty(0, dtype=np.uint8)
+        self._breaks: Ints = np.empty(0, dtype=np.int64)
+
+    def fill(self) -> int:
+        """Read on, and return how many records are ready: 0 only at the end of the file."""
+        text, size = np.empty(max(BLOCK_BYTES, len(self._text)), np.uint8), len(self._text)
+        text[:size] = self._text
         try:
-            for chunks in _chunks(streams):
-                block = [_parse(*pair, done) for pair in zip(paths, chunks, strict=True)]
-                if len(block) == 2:
-                    _require_mates(files, *block)
-                done += len(block[0])
-                if len(block[0]):
-                    yield block
-        except InputError:
-            raise
+            size += self._stream.readinto(text[size:])  # type: ignore[attr-defined]
         except (EOFError, isal_zlib.error, OSError) as error:
-            raise InputError(f"{files}: cut short or damaged. Copy the reads again.") from error
-        except (dnaio.UnknownFileFormat, OverflowError, ValueError) as error:
-            raise InputError(f"{files}: not FASTQ, with four lines for every read.") from error
+            raise InputError(f"{self._path} is cut short or damaged. Copy it again.") from error
+        self._text = text[:size]
+        if size < len(text):
+            # The file may end in any number of breaks, and its last read may have no bases.
+            last = self._text.tobytes().rstrip()
+            breaks = b"\n\n" if last.count(b"\n") % 4 == 2 else b"\n"
+            self._text = np.frombuffer(bytearray(last and last + breaks), dtype=np.uint8)
+        self._breaks = np.flatnonzero(self._text == NEWLINE)
+        if len(self._text) and len(self._breaks) < 4:
+            raise self._not_whole(0)
+        return len(self._breaks) // 4
 
+    def take(self, count: int) -> Records:
+        breaks = self._breaks[: 4 * count]
+        text, self._text = np.split(self._text, [breaks[-1] + 1])
+        starts = np.append(0, breaks[:-1] + 1).reshape(count, 4)
+        ends = (breaks - (text[breaks - 1] == RETURN)).reshape(count, 4)
+        records = Records(text, starts, ends)
+        whole = (text[starts[:, NAME]] == ord("@")) & (text[starts[:, SEPARATOR]] == ord("+"))
+        whole &= records.lengths == ends[:, QUALITIES] - starts[:, QUALITIES]
+        if not whole.all():
+            raise self._not_whole(int(whole.argmin()))
+        self._taken += count
+        return records
 
-def _chunks(streams: Sequence[io.IOBase]) -> Iterator[Sequence[memoryview]]:
-    if len(streams) == 2:
-        return dnaio.read_paired_chunks(*streams, buffer_size=BLOCK_BYTES)  # type: ignore[call-arg]
-    return zip(dnaio.read_chunks(streams[0], BLOCK_BYTES))  # type: ignore[arg-type]
-
-
-def _parse(path: Path, chunk: memoryview, done: int) -> Records:
-    try:
-        return Records.parse(chunk if len(chunk) else memoryview(b"\n"))
-    except ValueError as error:
-        raise InputError(
-            f"{path}: read {done + error.args[0] + 1:,} is not a whole FASTQ record. "
+    def _not_whole(self, row: int) -> InputError:
+        return InputError(
+            f"{self._path}: read {self._taken + row + 1:,} is not a whole FASTQ record. "
             "The file is cut short or is not FASTQ."
-        ) from None
+        )
 
 
-def _require_mates(files: str, first: Records, second: Records) -> None:
-    if len(first) != len(second):
-        raise InputError(f"{files} hold different numbers of reads. Give the two files of one run.")
-    for row in (0, -1) if len(first) else ():
-        names = first.name(row), second.name(row)
-        if not dnaio.SequenceRecord(names[0], "").is_mate(dnaio.SequenceRecord(names[1], "")):
-            raise InputError(
-                f"{files} are out of step: {names[0]} is beside {names[1]}. "
-                "Give the two files of one run, trimmed together."
-            )
+def _require_mates(paths: Sequence[Path], first: Records, second: Records) -> None:
+    from dnaio import SequenceRecord
+
+    for row in (0, -1):
+        one, other = first.name(row), second.name(row)
+        if not SequenceRecord(ascii(one)[1:-1], "").is_mate(SequenceRecord(ascii(other)[1:-1], "")):
+            raise _not_mates(paths, f"are out of step: {one} is beside {other}")
+
+
+def _not_mates(paths: Sequence[Path], evidence: str) -> InputError:
+    return InputError(
+        f"{paths[0]} and {paths[1]} {evidence}. Give the two files of one run, trimmed together."
+    )

@@ -39,7 +39,7 @@ def _aligner(tried: str, mapped: str) -> Parser:
 PARSERS: dict[str, Parser] = {
     r"(?:_[12])?\.f(?:ast)?q(?:\.gz)?_trimming_report\.json": _trim_galore,
     r"\.split\.json": _split,
-    r"\.align\.json": _own_aligner,
+    r"(?:\.bismark)?\.align\.json": _own_aligner,
     r"(?:\.bismark)?_[SP]E_report\.txt": _aligner(
         r"analysed in total:\s*(\d+)", r"unique best hit.*:\s*(\d+)"
     ),

@@ -1,0 +1,88 @@
+"""`epiclock align`: RRBS reads to BAM, with the cut-site aligner."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from epiclock.cli.options import Fasta, OutFile, Threads, file_argument, file_option
+from epiclock.errors import InputError
+
+if TYPE_CHECKING:
+    from epiclock.reads.cutsite.index import Index
+
+TITLE = "Cut-site aligner"
+DESCRIPTION = "Ambiguous reads fit several places equally. Unplaced ones fit no cut site."
+
+
+def command(
+    fastqs: Annotated[list[Path], file_argument("Trimmed reads.", "FASTQ [FASTQ2]")],
+    out: OutFile,
+    fasta: Fasta = None,
+    index: Annotated[Path | None, file_option("Folder that `epiclock index` wrote.")] = None,
+    enzyme: Annotated[
+        str | None,
+        typer.Option(help="Restriction enzymes, joined by commas: the index's, or else MspI."),
+    ] = None,
+    founders: Annotated[
+        str, typer.Option(help="Use only these of the index's founders, joined by commas.")
+    ] = "",
+    rescue: Annotated[
+        bool, typer.Option("--rescue", help="Write unplaced reads beside the BAM, for Bismark.")
+    ] = False,
+    allow_unanchored: Annotated[
+        bool,
+        typer.Option(
+            "--allow-unanchored",
+            help="If the library does not start at cut sites, write no BAM but exit 0.",
+        ),
+    ] = False,
+    threads: Threads = 1,
+) -> None:
+    """Align directional RRBS or NuGEN reads at their cut sites."""
+    from epiclock.reads.cutsite.align import NotAnchoredError, align_library
+    from epiclock.reads.fates import HANDED_ON, write_fates
+    from epiclock.reads.founders.sets import split_names
+
+    if len(fastqs) > 2:
+        raise InputError("Give one FASTQ file, or the two of a paired-end run.")
+    paths = [path.resolve() for path in (*fastqs, fasta, out) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError(f"{max(paths, key=paths.count)} is named twice. Name each file once.")
+    mates = range(1, len(fastqs) + 1) if rescue else ()
+    unplaced = [out.with_name(f"{out.stem}.unplaced_{mate}.fq.gz") for mate in mates]
+    loaded = _load_index(fasta, index, split_names(enzyme or ""))
+    try:
+        fates = align_library(fastqs, loaded, out, unplaced, split_names(founders), threads)
+    except NotAnchoredError as error:
+        if not allow_unanchored:
+            raise
+        logging.getLogger(__name__).warning("%s", error)
+        out.unlink(missing_ok=True)
+        return
+    if rescue:
+        fates[HANDED_ON] = fates.pop("unplaced")
+    for path in () if fates.get(HANDED_ON) else unplaced:
+        path.unlink()
+    write_fates(out, TITLE, DESCRIPTION, fates)
+
+
+def _load_index(fasta: Path | None, folder: Path | None, enzymes: list[str]) -> "Index":
+    if folder is None:
+        from epiclock.reads.cutsite.build import build_index
+
+        if fasta is None:
+            raise InputError("Give the genome with --fasta, or its index with --index.")
+        return build_index(fasta, enzymes or ["MspI"])
+    from epiclock.reads.cutsite.index import read_index
+
+    index = read_index(folder)
+    if enzymes and set(map(str.lower, enzymes)) != set(map(str.lower, index.enzymes)):
+        raise InputError(
+            f"{folder} is an index for {', '.join(index.enzymes)}, not {', '.join(enzymes)}. "
+            "Build it again with that --enzyme."
+        )
+    if fasta:
+        index.require_genome(fasta)
+    return index

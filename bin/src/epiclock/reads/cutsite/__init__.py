@@ -1,0 +1,1 @@
+"""The cut-site aligner: RRBS reads are looked up where their enzyme cuts."""

@@ -1,0 +1,111 @@
+"""Aligning a library: blocks go through threads, and are written in the order they were read."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from xopen import xopen
+
+from epiclock import __version__
+from epiclock.errors import InputError
+from epiclock.io.bgzf import bam_file
+from epiclock.io.fastq import Records, read_records
+from epiclock.io.files import whole_file
+from epiclock.reads.cutsite.blocks import Aligned, BlockAligner
+from epiclock.reads.cutsite.index import REACH, Index
+from epiclock.reads.founders.rule import FATES, UNPLACED
+from epiclock.reads.founders.sets import match_founders
+
+# Half of a non-directional library's reads begin at a cut site, and it must not pass.
+FEWEST_ANCHORED = 0.6
+ENOUGH_READS_TO_JUDGE = 100_000
+LONGEST_READ = 10_000
+
+log = logging.getLogger(__name__)
+
+
+class NotAnchoredError(InputError):
+    """Too few reads begin at cut sites for this aligner to do the library justice."""
+
+
+def align_library(
+    fastqs: Sequence[Path],
+    index: Index,
+    out: Path,
+    unplaced: Sequence[Path] = (),
+    founders: Sequence[str] = (),
+    threads: int = 1,
+) -> dict[str, int]:
+    """Write the BAM file, and the unplaced reads if asked. Return how many met each fate."""
+    aligner = BlockAligner(index, _founder_bits(index, founders))
+    blocks = _within_length(
+        read_records(fastqs), fastqs[0], REACH if index.founders else LONGEST_READ
+    )
+    fates, anchored = np.zeros(len(FATES), dtype=np.int64), 0
+    with ExitStack() as stack:
+        bam = stack.enter_context(bam_file(out, index.contigs, _header(len(fastqs) == 2)))
+        scratches = [stack.enter_context(whole_file(path)) for path in unplaced]
+        leftovers = [stack.enter_context(xopen(path, "wb", 1, threads=0)) for path in scratches]
+        for aligned in _in_order(aligner, blocks, threads):
+            bam.write(aligned.bam)
+            for file, records in zip(leftovers, aligned.mates, strict=False):
+                file.write(records.subset(aligned.fates == UNPLACED))
+            fates += np.bincount(aligned.fates, minlength=len(FATES))
+            anchored += aligned.anchored
+            if fates.sum() >= ENOUGH_READS_TO_JUDGE:
+                _require_anchored(fastqs[0], index, anchored, fates.sum())
+        _require_anchored(fastqs[0], index, anchored, fates.sum())
+    counted = dict(zip(FATES, fates.tolist(), strict=True))
+    log.info("%s: %s.", fastqs[0], ", ".join(f"{n:,} {fate}" for fate, n in counted.items()))
+    return counted
+
+
+def _header(paired: bool) -> list[str]:
+    # Bismark's extractor tells pairs from single reads by a line whose ID starts with its name.
+    command = "epiclock align" + (" -1 read_1 -2 read_2" if paired else "")
+    program = f"@PG\tID:Bismark-format\tPN:epiclock\tVN:{__version__}\tCL:{command}"
+    return ["@HD\tVN:1.6\tSO:unsorted", program]
+
+
+def _founder_bits(index: Index, founders: Sequence[str]) -> int:
+    if founders and not index.founders:
+        raise InputError("--founders needs an index that was built with --panel.")
+    return sum(1 << index.founders.index(n) for n in match_founders(founders, index.founders)) or -1
+
+
+def _within_length(
+    blocks: Iterable[Sequence[Records]], path: Path, longest: int
+) -> Iterator[Sequence[Records]]:
+    for mates in blocks:
+        if max(mate.lengths.max() for mate in mates) > longest:
+            raise InputError(f"{path} has reads of over {longest:,} bases. Align it with Bismark.")
+        yield mates
+
+
+def _in_order(
+    align: Callable[[Sequence[Records]], Aligned], blocks: Iterable[Sequence[Records]], threads: int
+) -> Iterator[Aligned]:
+    """Only a few blocks are under way at a time, so memory does not grow with the library."""
+    if threads == 1:
+        yield from map(align, blocks)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        waiting: deque[Future[Aligned]] = deque()
+        for block in blocks:
+            waiting.append(pool.submit(align, block))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _require_anchored(path: Path, index: Index, anchored: int, reads: int) -> None:
+    if anchored < FEWEST_ANCHORED * reads:
+        raise NotAnchoredError(
+            f"{path}: only {anchored / reads:.0%} of the reads begin at a site of "
+            f"{' or '.join(index.enzymes)}. Align this library with Bismark, unless it was cut by "
+            "another enzyme (--enzyme) or still has NuGEN's diversity bases (`epiclock split`)."
+        )
