@@ -8,12 +8,12 @@ from scipy.special import stdtrit
 
 from epiclock.arrays import Floats
 from epiclock.clocks.scoring import NO_INTERVAL, OUT_OF_RANGE, Estimate
-from epiclock.clocks.trained import LEVEL
+from epiclock.clocks.trained import LEVEL, NORMAL_QUANTILE
 
-LEAST_CONTROLS = 3
-LEAST_FOR_SLOPE = 6
-# Dividing by a slope that is fewer standard errors above zero would mostly add noise.
-LEAST_SLOPE_EVIDENCE = 4
+# How far from 1 the slope of a clock's age on the true age is expected to lie in another lab.
+SLOPE_SPREAD = 0.4
+LEAST_SLOPE = 0.2
+ROUNDS = 5
 
 
 def calibrate(found: Estimate, controls: Sequence[Estimate], true_ages: Floats) -> Estimate:
@@ -22,37 +22,36 @@ def calibrate(found: Estimate, controls: Sequence[Estimate], true_ages: Floats) 
     The clock's age is regressed on the true one and the line inverted. Regressing the other way
     would pull every animal toward the controls, and so shrink the effect of an intervention.
     """
-    count = len(controls)
-    if found.refusal:
-        return found
-    if count < LEAST_CONTROLS:
-        reason = f"not calibrated: {count} other controls of this tissue, {LEAST_CONTROLS} needed"
-        return replace(found, flags=[*found.flags, reason])
-    read = np.array([control.age for control in controls])
-    centred, read_centred = true_ages - true_ages.mean(), read - read.mean()
-    fitted = _slope(centred, read_centred)
-    slope, freedom = (1.0, count - 1) if fitted is None else (fitted, count - 2)
+    count, read = len(controls), np.array([control.age for control in controls])
+    slope, learnt, scatter = _line(true_ages - true_ages.mean(), read - read.mean())
     shift = (found.age - read.mean()) / slope
-    leverage = 1 / count + (0 if fitted is None else shift**2 / (centred @ centred))
-    variance = ((read_centred - slope * centred) ** 2).sum() / freedom * (1 + leverage)
+    sampling = stdtrit(max(count - 1 - learnt, 1), (1 + LEVEL) / 2) ** 2 * scatter * (1 + 1 / count)
+    # Doubt about the slope matters only as far as the sample stands clear of the controls.
+    clear = max(shift**2 - sampling / slope**2, 0)
+    of_slope = (NORMAL_QUANTILE * SLOPE_SPREAD) ** 2 * (1 - learnt) * clear
     worse_read = max(found.doubt**2 - np.mean([control.doubt**2 for control in controls]), 0)
-    half = float(np.sqrt(stdtrit(freedom, (1 + LEVEL) / 2) ** 2 * variance + worse_read) / slope)
+    half = float(np.sqrt(sampling + of_slope + worse_read) / slope)
     age = float(true_ages.mean() + shift)
     return replace(
         found,
         age=age,
         lower=age - half,
         upper=age + half,
-        calibration=f"{'offset' if fitted is None else 'offset and slope'} from {count} controls",
+        calibration=f"{count} controls, slope {slope:.2f}",
         flags=[flag for flag in found.flags if flag not in (NO_INTERVAL, OUT_OF_RANGE)],
     )
 
 
-def _slope(true: Floats, read: Floats) -> float | None:
-    """The slope of centred `read` on `true` ages, if the controls establish one."""
-    spread = true @ true
-    if len(true) < LEAST_FOR_SLOPE or not np.ptp(true):
-        return None
-    slope = true @ read / spread
-    error = np.sqrt(((read - slope * true) ** 2).sum() / (len(true) - 2) / spread)
-    return float(slope) if slope > LEAST_SLOPE_EVIDENCE * error else None
+def _line(true: Floats, read: Floats) -> tuple[float, float, float]:
+    """From centred ages: the slope, how far the controls set it (0 to 1), the residual variance.
+
+    The slope is drawn toward 1 by degrees. A switch between offset and slope could put controls
+    and treated animals on different scales, and so make an effect.
+    """
+    spread, slope, learnt = true @ true, 1.0, 0.0
+    for _ in range(ROUNDS):
+        scatter = ((read - slope * true) ** 2).sum() / max(len(true) - 1 - learnt, 1)
+        doubt = scatter / SLOPE_SPREAD**2 + 1e-12
+        slope = max((true @ read + doubt) / (spread + doubt), LEAST_SLOPE)
+        learnt = spread / (spread + doubt)
+    return float(slope), float(learnt), float(scatter)

@@ -122,13 +122,14 @@ class Covariance:
         """The inverse of the seen sites' local covariance times `columns`, by Sherman-Morrison."""
         local = self._local[seen]
         starts = region_starts(self.regions[seen])
-        solved = columns / own[:, None]
+        solved: Floats = columns / own[:, None]
         if len(starts) == len(seen):
             return columns / (own + local**2)[:, None]
         sums = np.add.reduceat(solved * local[:, None], starts)
         sums /= 1 + np.add.reduceat(local**2 / own, starts)[:, None]
         sizes = np.diff(starts, append=len(seen))
-        return solved - np.repeat(sums, sizes, axis=0) * (local / own)[:, None]
+        solved -= np.repeat(sums, sizes, axis=0) * (local / own)[:, None]
+        return solved
 
 
 def _misfit(distances: Floats, factors: Floats, expected: Floats) -> float:
@@ -198,7 +199,8 @@ def _emphasis(table: Floats, with_age: Floats, regions: Ints) -> Floats:
     of_region = np.add.reduceat(with_age, starts) ** 2 / (np.einsum("ij,ij->i", sums, sums) + 1e-9)
     explained = np.maximum(of_region[regions], with_age**2 / table.shape[1])
     best = np.sort(np.maximum.reduceat(explained, starts))[-STRONG_REGIONS:][0]
-    return np.minimum(explained / (best + 1e-12), 1)
+    emphasis: Floats = np.minimum(explained / (best + 1e-12), 1)
+    return emphasis
 
 
 def _factor_axes(table: Floats, targets: Floats) -> Floats:

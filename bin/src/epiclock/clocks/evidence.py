@@ -23,7 +23,7 @@ class Lens:
     def build(cls, table: Floats, nuisance: Floats) -> "Lens":
         axes, sizes, _ = np.linalg.svd(nuisance, full_matrices=False)
         removed = ((table @ axes.astype(np.float32)) ** 2) @ (sizes**2 / (1 + sizes**2))
-        return cls(nuisance, np.maximum(1 - removed / table.shape[1], 1e-3))
+        return cls(nuisance, np.maximum(1 - removed / table.shape[1], 0.01))
 
     def evidence(self, table: Floats, target: Floats, train: Ints) -> Floats:
         """Each feature's squared t statistic, up to a factor. Only `train` ages are read."""
@@ -33,17 +33,17 @@ class Lens:
         adjusted = np.zeros(len(target), dtype=np.float32)
         adjusted[train] = centred - nuisance @ np.linalg.solve(inner, nuisance.T @ centred)
         whole = len(train) * (adjusted[train] @ centred) + 1e-30
-        explained = np.minimum((table @ adjusted) ** 2 / (self.variances * whole), 0.98)
+        explained: Floats = np.minimum((table @ adjusted) ** 2 / (self.variances * whole), 0.98)
         return explained / (1 - explained)
 
 
-def lenses(table: Floats, gram: Floats) -> list[Lens]:
+def lenses(table: Floats, gram: Floats, rank: int) -> list[Lens]:
     """A plain one, and one that discounts the main components, such as tissue and batch.
 
     The second finds sites whose ageing is hidden by large differences between tissues. The first
-    is better where age is itself a main component.
+    is better where age is itself a main component. `rank` features went into `gram`.
     """
     sizes, axes = np.linalg.eigh(gram)
-    excess = np.maximum(sizes / (np.median(sizes) + 1e-9) - 1, 0)
+    excess = np.maximum(sizes / (np.median(sizes[-rank:]) + 1e-9) - 1, 0)
     components = (axes * np.sqrt(excess))[:, -MOST_COMPONENTS:]
     return [Lens.build(table, nuisance) for nuisance in (components[:, :0], components)]

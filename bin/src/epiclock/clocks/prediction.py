@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,8 +19,11 @@ from epiclock.clocks.stand_ins import Reference
 from epiclock.errors import InputError
 from epiclock.io.ages import convert_age
 from epiclock.io.chain import Chain
+from epiclock.matrix.loading import each_sample
 
 NEAR_ZERO_OVERLAP = 0.01
+LEAST_CONTROLS = 3
+FEW_CONTROLS = f"not calibrated: under {LEAST_CONTROLS} controls of this tissue"
 OTHER_TISSUE = "tissue not trained on"
 
 Result = TypeVar("Result")
@@ -131,8 +133,7 @@ class _Run:
         return estimates
 
     def _each(self, samples: Samples, work: Callable[[str], Result]) -> dict[str, Result]:
-        with ThreadPoolExecutor(self.threads) as pool:
-            return dict(zip(samples.names, pool.map(work, samples.names), strict=True))
+        return dict(zip(samples.names, each_sample(work, samples.names, self.threads), strict=True))
 
 
 def _alike(tissue: str, trained: str) -> bool:
@@ -179,11 +180,16 @@ def _calibrated(
     table = table[[not of_controls[name].refusal for name in table.index]]
     ages = convert_age(table["age"].to_numpy(), controls.sheet.unit or clock.unit, clock.unit)
     tissues = np.array([controls.tissue(name) for name in table.index], dtype=str)
-    calibrated = {}
+    calibrated = dict(estimates)
     for name, found in estimates.items():
-        others = (table["donor"] != samples.sheet.samples.at[name, "donor"]) & (table.index != name)
-        used = others.to_numpy() & (tissues == samples.tissue(name))
-        calibrated[name] = calibrate(found, [of_controls[n] for n in table.index[used]], ages[used])
+        alike = (tissues == samples.tissue(name)) | (tissues == "") | (not samples.tissue(name))
+        # Counted with the sample's own donor, so that a tissue is calibrated whole or not at all.
+        if table["donor"][alike].nunique() < LEAST_CONTROLS:
+            calibrated[name] = replace(found, flags=[*found.flags, FEW_CONTROLS])
+        elif not found.refusal:
+            used = alike & (table["donor"] != samples.sheet.samples.at[name, "donor"]).to_numpy()
+            others = [of_controls[control] for control in table.index[used]]
+            calibrated[name] = calibrate(found, others, ages[used])
     return calibrated
 
 

@@ -61,42 +61,33 @@ class Problem:
 
 def fit_region(cohort: Cohort, inner_folds: Ints) -> Clock:
     """The region clock of a cohort. Only `inner_folds` of this cohort guide its choices."""
+    offsets = np.array(CURVATURES) * (np.ptp(cohort.ages) or 1.0) - cohort.ages.min()
+    scales = [AgeScale.logarithmic(float(offset)) for offset in offsets]
+    targets = np.log(cohort.ages[:, None] + offsets)
+    problem = _pose(cohort, targets)
+    held_out = _held_out(problem, inner_folds % 5 if len(targets) > FEW_SAMPLES else inner_folds)
+
+    blends, scores, misses = [], [], []
+    for place, target in enumerate(targets.T):
+        blends.append(_blend(held_out[..., place], target))
+        scores.append(target.mean() + np.einsum("icp,cp->i", held_out[..., place], blends[-1]))
+        misses.append(np.abs(scales[place].to_age(scores[-1]) - cohort.ages).mean())
+    best = int(np.argmin(misses))
+
+    target = targets[:, best]
+    weights = problem.features.site_weights(_refit(problem, blends[best], best))
+    intercept = target.mean() - weights @ problem.features.site_means
+    del problem  # its table is as large as the cohort's
+    errors = OPTIMISM * (scores[best] - target)
+    return trained_clock("region", cohort, weights, intercept, scales[best], target, errors)
+
+
+def _pose(cohort: Cohort, targets: Floats) -> Problem:
     values, depths = measured(cohort.values, cohort.methylated, cohort.total)
     features = pool(values, depths, find_regions(cohort.sites, values.shape[1]))
-    del values
-    span = np.ptp(cohort.ages) or 1.0
-    offsets = np.array(CURVATURES) * span - cohort.ages.min()
-    targets = np.log(cohort.ages[:, None] + offsets)
-    pooled_rows = np.unique(features.region_rows)
-    gram = _gram(features.table, pooled_rows)
-    problem = Problem(features, targets, pooled_rows, gram, lenses(features.table, gram))
-
-    held_out = _held_out(problem, inner_folds % 5 if len(targets) > FEW_SAMPLES else inner_folds)
-    scales = [AgeScale.logarithmic(float(offset)) for offset in offsets]
-    blends = [_blend(held_out[..., scale], target) for scale, target in enumerate(targets.T)]
-    scores = [
-        target.mean() + np.einsum("icp,cp->i", held_out[..., scale], blends[scale])
-        for scale, target in enumerate(targets.T)
-    ]
-    misses = [
-        np.abs(s.to_age(score) - cohort.ages).mean()
-        for s, score in zip(scales, scores, strict=True)
-    ]
-    best = int(np.argmin(misses))
-    target = targets[:, best]
-
-    weights = features.site_weights(_refit(problem, blends[best], best))
-    intercept = target.mean() - weights @ features.site_means
-    del problem, features
-    return trained_clock(
-        "region",
-        cohort,
-        weights,
-        intercept,
-        scales[best],
-        target,
-        OPTIMISM * (scores[best] - target),
-    )
+    rows = np.unique(features.region_rows)
+    gram = _gram(features.table, rows)
+    return Problem(features, targets, rows, gram, lenses(features.table, gram, len(rows)))
 
 
 def _largest(values: Floats, count: int) -> Ints:
@@ -135,7 +126,7 @@ def _held_out(problem: Problem, folds: Ints) -> Floats:
     scores, order = [], []
     for train, held in splits(folds):
         targets = problem.targets[train] - problem.targets[train].mean(axis=0)
-        candidates = []
+        candidates: list[Floats] = []
         for rows, prior in problem.selections(train):
             table = problem.features.table[rows] * prior[:, None].astype(np.float32)
             table -= table[:, train].mean(axis=1, keepdims=True)
@@ -172,15 +163,13 @@ def _refit(problem: Problem, blend: Floats, scale: int) -> Floats:
     table = problem.features.table
     target = problem.targets[:, [scale]] - problem.targets[:, scale].mean()
     weights = np.zeros(len(table))
-    for (rows, prior), shares in zip(
-        problem.selections(np.arange(len(target))), blend, strict=False
-    ):
+    selections = problem.selections(np.arange(len(target)))
+    for (rows, prior), shares in zip(selections, blend[:-1], strict=True):
         if shares.any():
             coefficients = _ridge(table[rows] * prior[:, None].astype(np.float32), target)
             weights[rows] += prior * (coefficients[..., 0] @ shares)
     if blend[-1].any():
         duals = (_solve(problem.gram, target)[..., 0] @ blend[-1]).astype(np.float32)
-        weights[problem.pooled_rows] += (table @ duals)[problem.pooled_rows] / len(
-            problem.pooled_rows
-        )
+        rows = problem.pooled_rows
+        weights[rows] += (table @ duals)[rows] / len(rows)
     return weights

@@ -25,7 +25,8 @@ def find_regions(sites: Sites | None, count: int) -> Ints:
     keys = sites.keys
     opens = np.diff(keys, prepend=keys[:1] - 2 * LONGEST_GAP) > LONGEST_GAP
     piece = (keys - keys[opens][np.cumsum(opens) - 1]) // LONGEST_REGION
-    return np.cumsum(opens | (np.diff(piece, prepend=0) != 0)) - 1
+    regions: Ints = np.cumsum(opens | (np.diff(piece, prepend=0) != 0)) - 1
+    return regions
 
 
 def region_starts(regions: Ints) -> Ints:

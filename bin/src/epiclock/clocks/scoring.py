@@ -99,7 +99,7 @@ def _trained(clock: Clock, covariance: Covariance, reading: Reading) -> Estimate
         )
     if reading.observed < CHANCE_OVERLAP * len(reading.values) and expected.misfit > GREAT_MISFIT:
         return Estimate(refusal="few sites, unlike the training data; check the genome build")
-    score = clock.intercept + clock.weights @ covariance.means + expected.shift
+    score = clock.intercept + float(clock.weights @ covariance.means) + expected.shift
     found = _with_interval(clock, score, expected.variance + expected.strangeness)
     flags = [LOW_COVERAGE] * (_widening(clock, score, expected.variance) > WIDE_INTERVAL)
     flags += [UNLIKE_TRAINING] * (expected.misfit > GREAT_MISFIT)
@@ -117,7 +117,7 @@ def _published(clock: Clock, seen: Observation, reference: Reference | None) -> 
             f"the clock's weight; {LEAST_PUBLISHED_SHARE:.0%} of both is needed)"
         )
     filled = fill(clock, seen, reference)
-    score = clock.intercept + clock.weights @ filled.values
+    score = clock.intercept + float(clock.weights @ filled.values)
     if score < clock.scale.lowest_score:
         return Estimate(refusal="the score lies below the range of the clock's age formula")
     variance = filled.variance + np.nansum(clock.weights**2 * seen.reading.noise)
