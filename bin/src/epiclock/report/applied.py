@@ -14,11 +14,10 @@ COLUMNS = {
     "predicted_age": "Predicted",
     "lower": "Lower",
     "upper": "Upper",
-    "unit": "Unit",
+    "status": "Status",
     "sites_observed": "Sites measured",
     "sites_imputed": "Sites imputed",
     "weight_missing": "Weight missing",
-    "status": "Status",
 }
 AGES = ["age", "predicted_age", "lower", "upper"]
 FEWEST_FOR_ACCURACY = 5
@@ -26,15 +25,14 @@ FEWEST_FOR_ACCURACY = 5
 
 def read_applied(results: Results) -> pd.DataFrame:
     """The table that `epiclock predict` wrote; empty if the clocks were trained here."""
-    if results.has("clocks/summary.tsv"):
-        return pd.DataFrame()
     numbers = [*AGES, "sites_observed", "sites_imputed", "weight_missing"]
-    return results.table("clocks/predictions.tsv", numbers)
+    table = results.table("clocks/predictions.tsv", numbers)
+    return table if "status" in table else pd.DataFrame()
 
 
 def applied_sections(results: Results) -> list[Section]:
     predictions = read_applied(results)
-    if "status" not in predictions or predictions.empty:
+    if predictions.empty:
         return []
     blocks: list[Block] = []
     if len(aged := predictions.dropna(subset="predicted_age")):
@@ -45,10 +43,13 @@ def applied_sections(results: Results) -> list[Section]:
         blocks += [Text(f"{clock}: {note}") for note in _distinct(rows["note"])]
     formats = {COLUMNS[name]: ",.1f" for name in AGES} | {"Weight missing": ".0%"}
     caption = (
-        "Every sample's predicted age with its 90% interval, or why it has none. Weight missing is "
-        "the share of the clock's weight at sites that were not measured."
+        f"Every sample's predicted age in {listed(predictions['unit'].unique())} with its 90% "
+        "interval, or why it has none. Weight missing is the share of the clock's weight at sites "
+        "that were not measured."
     )
-    blocks.append(Table(predictions[list(COLUMNS)].rename(columns=COLUMNS), caption, formats))
+    shown = [*COLUMNS, *["unit"] * (predictions["unit"].nunique() > 1)]
+    table = predictions[shown].rename(columns=COLUMNS | {"unit": "Unit"})
+    blocks.append(Table(table, caption, formats).without_blanks())
     findings = [_finding(clock, rows) for clock, rows in clocks.items()]
     methods = [_method(clock, rows) for clock, rows in clocks.items()]
     blocks += map(Text, methods)

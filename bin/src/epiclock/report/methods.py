@@ -1,5 +1,6 @@
 """The methods text, the versions of the tools and the parameters of the run."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ CLIPS = {
     "three_prime_clip_r1": "the last {} of read 1",
     "three_prime_clip_r2": "the last {} of read 2",
 }
+# Reports get passed around, and an address may hold a password or a signed query.
+URL_SECRETS = re.compile(r"(?<=://)[^/]*@|\?[^?]*=.*")
 
 
 def methods_section(results: Results, sections: Sequence[Section]) -> Section:
@@ -37,7 +40,9 @@ def methods_section(results: Results, sections: Sequence[Section]) -> Section:
     blocks: list[Block] = [Text(" ".join(sentences)) for sentences in paragraphs]
     blocks.append(Table(versions.rename(columns=str.capitalize), "Versions of the tools that ran."))
     if parameters:
-        rows = [(f"--{name}", str(value)) for name, value in parameters.items()]
+        rows = [
+            (f"--{name}", URL_SECRETS.sub("", str(value))) for name, value in parameters.items()
+        ]
         table = pd.DataFrame(rows, columns=["Parameter", "Value"])
         blocks.append(Table(table, "Parameters of the pipeline, defaults included.", folded=True))
     return Section("Methods", blocks)
@@ -54,7 +59,8 @@ def _read_methods(results: Results, tools: dict[str, str], parameters: dict[str,
             tools["Trim Galore"], set(samples.dropna(subset="raw_reads")["library"])
         )
     if aligners := [words.format(tools[tool]) for tool, words in ALIGNERS.items() if tool in tools]:
-        sentences.append(f"Reads were aligned to {parameters['genome']} with {listed(aligners)}.")
+        genome = f"the {parameters.get('genome', 'reference')} genome"
+        sentences.append(f"Reads were aligned to {genome} with {listed(aligners)}.")
     if results.has("qc/founders.tsv"):
         built = f", built with g2gtools {tools['g2gtools']}" if "g2gtools" in tools else ""
         sentences.append(

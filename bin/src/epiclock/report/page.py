@@ -32,5 +32,5 @@ def render_page(title: str, sections: Sequence[Section], simulated: bool) -> str
 def _encoded(chart: Chart, simulated: bool) -> list[str]:
     if simulated:
         # The label stays with the figure when it is saved.
-        chart.figure.text(0.998, 0.004, "simulated", ha="right", va="bottom", size=6, alpha=0.6)
+        chart.figure.text(0.998, 0.998, "simulated", ha="right", va="top", size=6, alpha=0.6)
     return [b64encode(image).decode() for image in svg_and_pdf(chart.figure)]

@@ -62,7 +62,7 @@ def _finding(samples: pd.DataFrame, flagged: pd.DataFrame) -> Finding:
 
 
 def _measures_figure(samples: pd.DataFrame, measures: list[str]) -> Figure:
-    figure, axes = panels(len(measures), len(PLOTTED), height=1.5)
+    figure, axes = panels(len(measures), len(PLOTTED), height=1.5, gridspec_kw={"wspace": 0.12})
     spread = np.random.default_rng(0).uniform(-1, 1, len(samples))
     flagged = (samples["flags"] != "").to_numpy()
     for ax, name in zip(axes, measures, strict=True):
@@ -91,8 +91,9 @@ def _position_blocks(results: Results, samples: pd.DataFrame) -> list[Block]:
         marked = set(samples["sample"][biased])
         colour = [RED if name in marked else GREY for name in lines]
         segments = [line.to_numpy() for line in lines.values()]
-        ax.add_collection(LineCollection(segments, colors=colour, lw=0.6, alpha=0.4))
+        ax.add_collection(LineCollection(segments, colors=colour, lw=0.6, alpha=0.5))
         pooled = rows.groupby("position")[["methylated", "total"]].sum()
+        pooled = pooled[pooled["total"] >= FEWEST_CALLS]
         ax.plot(pooled["methylated"] / pooled["total"], color=INK)
         ax.set(title=f"Read {mate}", xlabel="Position in the read", ylim=(0, 1))
     axes[0].set_ylabel("CpG methylation")
@@ -100,8 +101,8 @@ def _position_blocks(results: Results, samples: pd.DataFrame) -> list[Block]:
     caption = (
         f"Methylation by position in the read. The dark line is of all samples; thin lines are "
         f"{counted(len(drawn), 'sample')}, orange if flagged for end bias. A step at either end "
-        "suggests an artefact to clip, but position 1 of an RRBS read is the MspI site, which is "
-        "often more methylated than the rest."
+        "suggests an artefact to clip. Position 1 of an RRBS read is the MspI site, whose level "
+        f"may truly differ. Positions with under {FEWEST_CALLS} calls are left out."
     )
     return [Chart(figure, caption, "methylation_by_position")]
 

@@ -35,11 +35,13 @@ def _fates(results: Results) -> pd.DataFrame:
         stages.append(matrix[matrix["kept"] == "no"].assign(outcome="dropped"))
     if len(training):
         stages.append(training.assign(outcome=training["role"].map(ROLES)))
-    if "status" in applied:
+    if len(applied):
         aged = applied["predicted_age"].notna()
         outcome = aged.map({True: "given an age", False: "given no age"})
         reason = applied["status"].replace("ok", "").str.removeprefix("no age: ")
-        stages.append(applied.assign(outcome=outcome, reason=reason).sort_values("outcome"))
+        stages.append(
+            applied.assign(outcome=outcome, reason=reason).sort_values("outcome", kind="stable")
+        )
     if len(matrix):
         stages.append(matrix.assign(outcome="in the matrix"))
     if not stages:
@@ -67,12 +69,9 @@ def _finding(fates: pd.DataFrame) -> Finding:
 
 def _fate_table(results: Results, fates: pd.DataFrame) -> Table:
     age = f"Age ({results.unit})"
-    names = {"sample": "Sample", "tissue": "Tissue", "study": "Study", "age": age, "cpgs": "CpGs"}
-    names |= {"mean_depth": "Mean depth", "missing": "Imputed"}
-    names |= {"outcome": "Outcome", "reason": "Reason"}
-    table = fates.join(results.cohort.filter(["tissue", "study", "age"])).reset_index(
-        names="sample"
-    )
+    names = {"sample": "Sample", "outcome": "Outcome", "reason": "Reason", "tissue": "Tissue"}
+    names |= {"age": age, "cpgs": "CpGs", "mean_depth": "Mean depth", "missing": "Imputed"}
+    table = fates.join(results.cohort.filter(["tissue", "age"])).reset_index(names="sample")
     table = table.sort_values("outcome", key=lambda outcome: outcome.isin(IN_USE), kind="stable")
     table = table.filter(items=list(names)).rename(columns=names)
     caption = "What happened to each sample. Those left out come first."
@@ -97,7 +96,7 @@ def _datasets(cohort: pd.DataFrame, unit: str) -> Table:
             "Strains": studies["strain"].agg(_tally),
         }
     )
-    ages = {"Mean age": "mean", "Median": "median", "SD": "std", "Least": "min", "Most": "max"}
+    ages = {"Mean age": "mean", "Median": "median", "SD": "std", "Min": "min", "Max": "max"}
     table = table.join(studies["age"].agg(**ages)).reset_index(names="Study")
     caption = "The data sets in the sample sheet." + (f" Ages are in {unit}." if unit else "")
     return Table(table, caption, dict.fromkeys(ages, ",.1f")).without_blanks()
@@ -106,8 +105,8 @@ def _datasets(cohort: pd.DataFrame, unit: str) -> Table:
 def _matrix_size(matrix: dict[str, Any]) -> str:
     return (
         f"The matrix holds {counted(matrix['sites'], 'CpG' if matrix['pooled'] else 'cytosine')} "
-        f"in {matrix['samples_kept']:,} of {counted(matrix['samples'], 'sample')}, on genome "
-        f"{matrix['genome']}. Of its values, {matrix['missing']:.1%} were imputed."
+        f"in {matrix['samples_kept']:,} of {counted(matrix['samples'], 'sample')}, on the "
+        f"{matrix['genome']} genome. Of its values, {matrix['missing']:.1%} were imputed."
     )
 
 
@@ -121,13 +120,10 @@ def _matrix_methods(matrix: dict[str, Any]) -> list[str]:
         "A site was kept if the Jeffreys 95% interval of its level was narrower than "
         f"{settings['max_interval']:g} in at least {100 * settings['min_confident']:g}% of "
         "samples.",
+        f"A sample needed {counted(settings['min_cpgs'], 'CpG')} (unless targeted), and the "
+        f"emptiest were dropped while over {100 * settings['max_missing']:g}% of values were "
+        "missing.",
     ]
-    if matrix["samples_kept"] < matrix["samples"]:
-        sentences.append(
-            f"Samples were dropped if they had fewer than {counted(settings['min_cpgs'], 'CpG')} "
-            "(targeted libraries excepted), and then from the emptiest until at most "
-            f"{100 * settings['max_missing']:g}% of values were missing."
-        )
     if matrix["missing"]:
         sentences.append(
             f"Missing values were imputed from nearest neighbours (k = {settings['neighbours']})."
