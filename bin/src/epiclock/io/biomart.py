@@ -28,7 +28,7 @@ def download_orthologs(host: str) -> pd.DataFrame:
         import pybiomart
         import requests_cache
 
-        requests_cache.uninstall_cache()
+        requests_cache.uninstall_cache()  # type: ignore[no-untyped-call]
 
     class Dataset(pybiomart.Dataset):  # type: ignore[misc]
         # pybiomart's own address puts http:// before https://, and always adds a port.

@@ -45,7 +45,8 @@ def _rho(scored: pd.DataFrame, within: list[str], weights: Floats) -> Floats:
             ranks[:, rows] = centred_ranks(pairs[:, rows]) / np.sqrt(len(rows) * (len(rows) + 1))
     x, y = ranks
     with np.errstate(invalid="ignore"):
-        return (weights @ (x * y)) / np.sqrt((weights @ (x * x)) * (weights @ (y * y)))
+        rho: Floats = (weights @ (x * y)) / np.sqrt((weights @ (x * x)) * (weights @ (y * y)))
+    return rho
 
 
 def _weighted_medians(values: Floats, weights: Floats) -> Floats:
@@ -75,8 +76,8 @@ def _figures(held: pd.DataFrame, seed: int) -> dict[str, float]:
     if len(donors) < FEWEST_DONORS:
         return figures
     shares = np.full(len(donors), 1 / len(donors))
-    weights = np.random.default_rng(seed).multinomial(len(donors), shares, RESAMPLES)
-    weights = weights.astype(np.float64)[:, donor_of]
+    drawn = np.random.default_rng(seed).multinomial(len(donors), shares, RESAMPLES)
+    weights = drawn.astype(np.float64)[:, donor_of]
     errors = (scored["predicted"] - scored["years"]).abs().to_numpy()
     within = _rho(scored, WITHIN, weights)
     figures["rho"], figures["within_rho"] = rank_accuracy(scored)

@@ -143,10 +143,11 @@ def _shuffled_rhos(ranks: Floats, ages: Floats, moments: Floats) -> Floats:
     """With each gene's true trend taken out first, so that real ageing does not widen the null."""
     residuals = ranks - np.outer(ranks @ ages[0] / (ages[0] @ ages[0]), ages[0])
     spread = np.sqrt((residuals**2).sum(axis=1) * np.maximum(moments[3] - 1, 1))
-    return (ages[1:] @ residuals.T) / np.maximum(spread, 1e-6)
+    rhos: Floats = (ages[1:] @ residuals.T) / np.maximum(spread, 1e-6)
+    return rhos
 
 
 def _p_values(rho: Floats, degrees: Floats) -> Floats:
     t = np.abs(rho) * np.sqrt(np.maximum(degrees - 1, 1) / np.maximum(1 - rho**2, 1e-300))
     normal = ndtr(-np.abs(rho) * np.sqrt(degrees))
-    return 2 * np.where(degrees >= DEGREES_FOR_T, stdtr(degrees - 1, -t), normal)
+    return np.where(degrees >= DEGREES_FOR_T, 2 * stdtr(degrees - 1, -t), 2 * normal)

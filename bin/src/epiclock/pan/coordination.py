@@ -13,7 +13,7 @@ from scipy.stats import hypergeom, mannwhitneyu
 
 from epiclock.arrays import Bools, Floats
 from epiclock.pan.association import Association
-from epiclock.pan.cohort import Key, group_rows
+from epiclock.pan.cohort import Key
 from epiclock.pan.inference import ALPHA, bonferroni, permutation_p
 from epiclock.pan.ranks import spearman
 
@@ -22,10 +22,11 @@ BETWEEN_SPECIES = "between species"
 
 
 def _judged(table: pd.DataFrame, family: str, statistics: list[Floats]) -> pd.DataFrame:
-    table = table.assign(p_bonferroni=np.nan, p_permuted=np.nan)
-    for rows in group_rows(table, [family]).values():
-        table.loc[rows, "p_bonferroni"] = bonferroni(table["p"][rows])
-        table.loc[rows, "p_permuted"] = permutation_p(np.array([statistics[row] for row in rows]))
+    """Bonferroni's correction is by `family`, as in the paper; the shuffles' is over the table."""
+    table = table.assign(
+        p_bonferroni=table.groupby(family)["p"].transform(bonferroni),
+        p_permuted=permutation_p(statistics),
+    )
     return table.assign(significant=table[["p_bonferroni", "p_permuted"]].max(axis=1) < ALPHA)
 
 

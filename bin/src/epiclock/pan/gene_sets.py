@@ -90,7 +90,7 @@ def directed_sets(
         rows.append((name, len(votes), _at_least(chances, min_layers)))
         strengths.append(np.sum(strength, axis=0))
     summary = pd.DataFrame(rows, columns=["set", "genes", "expected"])
-    summary["p_permuted"] = permutation_p(np.array(strengths)) if strengths else np.nan
+    summary["p_permuted"] = permutation_p(strengths)
     empty = pd.DataFrame(columns=[*genes.columns, "set", "layers", "support"])
     return (
         pd.concat(members or [empty], ignore_index=True),

@@ -1,5 +1,6 @@
 """Tests and corrections that the pan-epigenetic analyses share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +37,15 @@ def benjamini_hochberg(p_values: ArrayLike) -> Floats:
     return _adjust(p_values, "fdr_bh")
 
 
-def permutation_p(statistics: Floats) -> Floats:
-    """Family-wise p of each row's first value against the rest, by the largest standard score."""
+def permutation_p(tests: Sequence[Floats]) -> Floats:
+    """Family-wise p of each test's first value against the rest, by the largest standard score."""
+    if not tests:
+        return np.empty(0)
+    statistics = np.array(tests)
     spread = statistics[:, 1:].std(axis=1, keepdims=True)
     centred = statistics - statistics[:, 1:].mean(axis=1, keepdims=True)
     scores = centred / np.maximum(spread, 1e-9)
-    largest = scores[:, 1:].max(axis=0, initial=-np.inf)
+    largest = scores[:, 1:].max(axis=0)
     p_values: Floats = (1 + (largest >= scores[:, :1]).sum(axis=1)) / statistics.shape[1]
     return p_values
 
@@ -56,7 +60,8 @@ class Effect(NamedTuple):
 def adjusted_effect(outcome: Floats, cause: Floats, covariates: Floats) -> Effect:
     """The least-squares slope on `cause`, with an intercept and covariates, which may be collinear.
 
-    The error is HC3, since age gaps spread more widely in the old. All NaN if it has no estimate.
+    The error is HC2, since age gaps spread more widely in the old, with Satterthwaite's degrees of
+    freedom. All is NaN if the slope has no estimate.
     """
     basis = orth(np.column_stack([np.ones(len(outcome)), covariates]), rcond=1e-9)
     x, y = (values - basis @ (basis.T @ values) for values in (cause, outcome))
@@ -68,7 +73,8 @@ def adjusted_effect(outcome: Floats, cause: Floats, covariates: Floats) -> Effec
     # A row that is fitted exactly has no residual from which to tell its error.
     if np.any((slack < 1e-9) & (x**2 > 1e-9 * (x @ x))):
         return Effect()
-    error = np.linalg.norm(x * (y - slope * x) / np.maximum(slack, 1e-9)) / (x @ x)
+    error = np.linalg.norm(x * (y - slope * x) / np.sqrt(np.maximum(slack, 1e-9))) / (x @ x)
+    degrees *= (x @ x) ** 2 / (x**4).sum() / len(x)
     margin = stdtrit(degrees, 1 - ALPHA / 2) * error
     p = 2 * stdtr(degrees, -abs(slope) / error) if error > 0 else np.nan
     return Effect(slope, slope - margin, slope + margin, p)
@@ -83,7 +89,7 @@ def age_terms(ages: pd.Series, degree: int) -> Floats:
 def indicators(profiles: pd.DataFrame, columns: list[str]) -> Floats:
     """A column of ones and zeros for each combination of values."""
     codes = profiles.groupby(columns).ngroup().to_numpy()
-    return (codes[:, None] == np.unique(codes)).astype(np.float64)
+    return np.equal.outer(codes, np.unique(codes)).astype(np.float64)
 
 
 def donor_means(profiles: pd.DataFrame, *columns: ArrayLike) -> pd.DataFrame:

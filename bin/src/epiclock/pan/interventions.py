@@ -31,7 +31,7 @@ def comparisons(predictions: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], pd
     for key, members in predictions[is_treated].groupby(COMPARISON):
         treated = members.dropna(subset=["predicted", "years"])
         alike = scored[
-            (scored[COMPARISON[2:]] == key[2:]).all(axis=1)
+            (scored[COMPARISON[2:]] == list(key[2:])).all(axis=1)
             & scored["tissue"].isin(members["tissue"])
         ]
         controls = alike[(alike["experiment"] == key[0]) & (alike["group"] == CONTROL)]

@@ -114,7 +114,7 @@ class Trainer:
         if self.settings.normalisation == "paper":
             parts = (self.cohort.values[part] for part in strata)
             values = np.concatenate([Transform.fit(part, "paper").apply(part) for part in parts])
-            groups = [np.arange(len(rows))]
+            groups: list[Ints] = [np.arange(len(rows))]
         else:
             # Across studies or tissues, a gene would pass for merely telling them apart.
             groups = list(group_rows(profiles, ["study", "tissue"]).values())

@@ -100,30 +100,36 @@ class Training:
         planned = list(plan(self.cohort, self.settings))[share]
         return run_splits(self.cohort, planned, self.settings, threads)
 
-    def finish(self, held_out: pd.DataFrame, threads: int = 1) -> Outcome:
-        held = held_out.sort_values(["task", "row"], ignore_index=True)
-        held = held.join(self.cohort.profiles[JOINED], on="row")
-        of = {scheme: held[held["scheme"] == scheme] for scheme in Settings().schemes}
+    def report(self, held_out: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The tables that follow from the held-out predictions of all splits."""
+        held = self._described(held_out)
+        of = {scheme: held[held["scheme"] == scheme] for scheme in Settings.schemes}
         kfold = of["kfold"][of["kfold"]["experiment"] == ""]
         experiments = _over_folds(of["kfold"][of["kfold"]["experiment"] != ""])
-        summary = accuracy_table(kfold, of["study"], self.settings.seed)
         slopes, gaps = synchrony(kfold[kfold["clock"] == PAN])
         scored = pd.concat([kfold, experiments], ignore_index=True)
         curves = scaling_curves(of["scaling"])
-        clocks = self._clocks(pd.concat([kfold, of["study"]]), summary, threads)
-        tables = {
+        return {
             "samples": sample_table(self.profiles, self.matrix),
             "predictions": _prediction_table(pd.concat([scored, of["study"]], ignore_index=True)),
-            "summary": summary,
+            "summary": accuracy_table(kfold, of["study"], self.settings.seed),
             "layer_transfer": layer_transfer(of["layer"], PAN, WITHOUT),
             "scaling": curves,
             "scaling_rates": scaling_rates(curves),
             "synchrony": slopes,
             "age_gaps": gaps,
             "interventions": intervention_tests(scored[scored["clock"] == PAN]),
-            "clock_genes": self._gene_table(clocks),
         }
-        return Outcome(clocks, tables)
+
+    def finish(self, held_out: pd.DataFrame, threads: int = 1) -> Outcome:
+        tables = self.report(held_out)
+        held = self._described(held_out).query("experiment == ''")
+        clocks = self._clocks(held, tables["summary"], threads)
+        return Outcome(clocks, tables | {"clock_genes": self._gene_table(clocks)})
+
+    def _described(self, held_out: pd.DataFrame) -> pd.DataFrame:
+        held = held_out.sort_values(["task", "row"], ignore_index=True)
+        return held.join(self.cohort.profiles[JOINED], on="row")
 
     def _clocks(
         self, held: pd.DataFrame, summary: pd.DataFrame, threads: int
@@ -138,7 +144,7 @@ class Training:
             if model := trainer.fit(layers):
                 expectations = {}
                 for key in dict.fromkeys(key[:2] for key in model.transforms):
-                    own = (held[["clock", "species", "layer"]] == (name, *key)).all(axis=1)
+                    own = (held[["clock", "species", "layer"]] == [name, *key]).all(axis=1)
                     credited = bool(credit[name, key[0]]) if (name, key[0]) in credit else None
                     expectations[key] = expectation(cohort, typical[key], held[own], credited)
                 source = self.matrix.annotation, self.matrix.signal

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from epiclock.pan.layers import in_order
+from epiclock.pan.layers import REPRESSION, in_order
 from epiclock.report.style import BLUE, FAINT, GREY, INK, PALETTE, RED, panels, short
 
 Panel = Callable[[Axes], None]
 SPECIES_COLOURS = {"human": BLUE, "mouse": RED}
 SET_COLOURS = {"repressed": BLUE, "activated": RED}
 MOST_TERMS = 6
-LEGEND = {"fontsize": 7, "handletextpad": 0.3, "labelspacing": 0.25}
+LEGEND: dict[str, Any] = {"fontsize": 7, "handletextpad": 0.3, "labelspacing": 0.25}
 
 
 def lettered(drawers: Sequence[Panel], columns: int = 3, height: float = 3.0) -> Figure:
@@ -27,7 +28,8 @@ def lettered(drawers: Sequence[Panel], columns: int = 3, height: float = 3.0) ->
 
 
 def layer_colour(layer: str, layers: Sequence[str]) -> str:
-    return PALETTE[list(layers).index(layer) % len(PALETTE)]
+    """The paper's layers keep their colours in every panel."""
+    return PALETTE[in_order([*REPRESSION, *layers]).index(layer) % len(PALETTE)]
 
 
 def _layer_ticks(ax: Axes, layers: Sequence[str]) -> None:
@@ -165,13 +167,17 @@ def _ages(held: pd.DataFrame, species: str, ax: Axes) -> None:
     layers = in_order(held["layer"])
     for layer in layers:
         part = held[held["layer"] == layer]
-        style = {"color": layer_colour(layer, layers), "markersize": 4, "alpha": 0.7}
+        style: dict[str, Any] = {
+            "color": layer_colour(layer, layers),
+            "markersize": 4,
+            "alpha": 0.7,
+        }
         points = part["age"], part["predicted_age"]
         ax.plot(*points, ".", label=short(layer, 14), rasterized=len(held) > 3000, **style)
     ax.axline((held["age"].min(),) * 2, slope=1, color=GREY, linestyle=":")
     ax.legend(loc="upper left", **LEGEND)
     unit = held["unit"].iloc[0]
-    ax.set(title=f"Pan clock, {species}", xlabel=f"Age ({unit})", ylabel=f"Held-out age ({unit})")
+    ax.set(title=f"Pan clock, {species}", xlabel=f"Age ({unit})", ylabel=f"Predicted age ({unit})")
 
 
 def _against_single(summary: pd.DataFrame, ax: Axes) -> None:

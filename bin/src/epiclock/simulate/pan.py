@@ -11,7 +11,10 @@ from epiclock.pan.ages import FROM_CONCEPTION
 from epiclock.pan.layers import METHYLATION, NOT_IN_CLOCKS, REPRESSION
 
 # Each study covers its own range of years, so that recognising it tells much about age.
-AGE_RANGES = {"human": [(1, 40), (25, 65), (50, 90)], "mouse": [(0.1, 1.0), (0.5, 2.0), (1.1, 2.6)]}
+AGE_RANGES: dict[str, list[tuple[float, float]]] = {
+    "human": [(1, 40), (25, 65), (50, 90)],
+    "mouse": [(0.1, 1.0), (0.5, 2.0), (1.1, 2.6)],
+}
 TISSUES = ("liver", "blood", "brain", "muscle")
 # Genes of the first two kinds move one way in every layer; the others oppose between layers.
 KINDS = ("rising", "falling", "repressed", "activated")
@@ -31,8 +34,9 @@ class PanDesign:
     tissues: int = 1
     # The chance that a donor was profiled in any one layer.
     completeness: float = 1.0
-    # The share of genes of each kind, and again of those that age in one species and layer only.
-    ageing_share: float = 0.04
+    # The share of genes that rise, that fall, and that age in one species and layer only. Twice
+    # as many are repressed, and activated.
+    ageing_share: float = 0.03
     ageing: float = 1.5
     # Spread of the offset in age that a donor has in all layers, and of each profile's own.
     synchrony: float = 0.15
@@ -64,7 +68,8 @@ def simulate_pan(design: PanDesign) -> PanCohort:
     profiles.insert(0, "sample", profiles["donor"] + "_" + profiles["layer"])
 
     count = round(design.ageing_share * design.genes)
-    kinds = random.permutation([*np.repeat(KINDS, count), *[""] * (design.genes - 4 * count)])
+    ageing = np.repeat(KINDS, count * np.array([1, 1, 2, 2]))
+    kinds = random.permutation([*ageing, *[""] * (design.genes - len(ageing))])
     values = np.empty((len(profiles), design.genes), dtype=np.float32)
     factors = random.normal(0, design.modules, (len(donors), MODULES))
     for layer, rows in profiles.groupby("layer").indices.items():
@@ -92,7 +97,7 @@ def _donors(design: PanDesign, random: np.random.Generator) -> pd.DataFrame:
             years = random.uniform(*((-0.3, 0) if (species, number % 60) == ("human", 0) else span))
             tissue = TISSUES[number // len(ranges) % design.tissues]
             rows.append((species, f"{species}_study_{study + 1}", tissue, years, "", ""))
-    for years in random.uniform(*AGE_RANGES["mouse"][1], design.restricted):
+    for years in random.uniform(*AGE_RANGES["mouse"][1], size=design.restricted):
         rows.append(("mouse", "mouse_study_2", TISSUES[0], years, "diet", "restricted"))
     columns = ["species", "study", "tissue", "age_years", "experiment", "group"]
     donors = pd.DataFrame(rows, columns=columns).round({"age_years": 4})

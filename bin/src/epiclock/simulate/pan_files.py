@@ -35,7 +35,7 @@ class Layout:
 
     def cpgs(self) -> list[tuple[Ints, Ints]]:
         """For each chromosome, the CpGs' positions and the gene on whose tile each lies."""
-        found = []
+        found: list[tuple[Ints, Ints]] = []
         for code, name in enumerate(CHROMOSOMES):
             positions, genes = (
                 cpg_positions(self.sequences[name]),
