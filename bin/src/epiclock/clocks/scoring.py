@@ -17,7 +17,7 @@ LEAST_PUBLISHED_SHARE = 0.5
 WIDEST_INTERVAL = 3
 # A trained clock needs reads that carry this much of its score's trend with age.
 LEAST_EXPLAINED = 0.3
-# Data on the wrong build meets about this share of the sites by chance, with alien values.
+# Data on the wrong build meets up to this share of the sites by chance.
 CHANCE_OVERLAP = 0.05
 # Where a sample still gets an age, but with a flag.
 MUCH_WEIGHT_MISSING = 0.25
@@ -112,9 +112,10 @@ def _published(clock: Clock, seen: Observation, reference: Reference | None) -> 
     measured = seen.cpgs_measured
     held = 1 - _weight_share(clock, ~measured)
     if min(held, measured.mean()) < LEAST_PUBLISHED_SHARE:
+        hint = "; check the genome build" if measured.mean() < CHANCE_OVERLAP else ""
         return Estimate(
             refusal=f"too few sites ({measured.sum():,} of {len(measured):,}, with {held:.0%} of "
-            f"the clock's weight; {LEAST_PUBLISHED_SHARE:.0%} of both is needed)"
+            f"the clock's weight; {LEAST_PUBLISHED_SHARE:.0%} of both is needed){hint}"
         )
     filled = fill(clock, seen, reference)
     score = clock.intercept + float(clock.weights @ filled.values)

@@ -82,13 +82,15 @@ def fill(clock: Clock, seen: Observation, reference: Reference | None) -> Filled
 def _from_sample(
     weights: Floats, values: Floats, sums: Floats, support: Floats
 ) -> tuple[Floats, Floats]:
-    """Neighbours, drawn toward the sample's measured clock sites of the same sign of weight.
+    """Neighbours, drawn toward the sample's measured clock sites of a similar weight.
 
     Sites that gain methylation with age mostly start low, and those that lose it start high.
+    The largest weights go to sites that hardly leave 0 or 1.
     """
     missing = np.isnan(values)
     typical, spread = np.empty((2, len(values)))
-    for alike in (weights > 0, weights <= 0):
+    kinds = 2 * (weights > 0) + (np.abs(weights) > np.quantile(np.abs(weights), 0.75))
+    for alike in (kinds == kind for kind in range(4)):
         # The two extremes keep a handful of sites from seeming certain.
         known = np.append(values[alike & ~missing], [0, 1])
         typical[alike], spread[alike] = known.mean(), known.var()
