@@ -1,8 +1,10 @@
 """The same reads through real Bismark: simulated ones, and other people's."""
 
+import gzip
 import shutil
 import subprocess
 from collections import Counter
+from itertools import islice
 
 import pysam
 import pytest
@@ -13,6 +15,7 @@ from support import needs
 
 pytestmark = needs("bismark", "bowtie2", "trim_galore")
 MAPPING_QUALITY = 4
+NUGEN_PAIRS = 15_000
 
 
 def run(folder, *command):
@@ -94,3 +97,54 @@ def test_real_single_reads(real_data, epiclock, tmp_path):
     found = both_aligners(epiclock, tmp_path, index, tmp_path / "RRBS_trimmed.fq.gz")
     fates = agreement(*found, folder / "genome.fa")
     assert fates["same"] >= 0.99 * fates.total() > 500
+
+
+def test_real_nugen_pairs(real_data, epiclock, tmp_path):
+    fasta = real_data / "reads" / "GRCm38_chr19_2999941-4020000.fa"
+    fastqs = [tmp_path / "1.fq", tmp_path / "2.fq"]
+    for mate, fastq in enumerate(fastqs, 1):
+        with gzip.open(real_data / f"reads/mouse_nugen_pe_trimmed/R{mate}.fastq.gz") as file:
+            fastq.write_bytes(b"".join(islice(file, 4 * NUGEN_PAIRS)))
+    fates = agreement(*both_aligners(epiclock, tmp_path, prepare(tmp_path, fasta), *fastqs), fasta)
+    assert fates["same"] >= 0.99 * fates.total() > 300
+
+
+def write_covered_genome(path, alignments):
+    """The bases that MD tags reveal, as one sequence. Return the place of each of them in it."""
+    known = {}
+    for record in alignments.values():
+        for at, base in enumerate(record.get_reference_sequence().upper(), record.reference_start):
+            known[record.reference_id, at] = base
+    for record in alignments.values():
+        # The first base of a cut site lies outside the read.
+        at, base = (
+            (record.reference_end, "G") if record.is_reverse else (record.reference_start - 1, "C")
+        )
+        if not record.is_read2:
+            known.setdefault((record.reference_id, at), base)
+    sequence, places, last = bytearray(), {}, (-1, 0)
+    for key in sorted(known):
+        sequence += b"N" * (min(key[1] - last[1] - 1, 500) if key[0] == last[0] else 500)
+        places[key], last = len(sequence), key
+        sequence += known[key].encode()
+    path.write_bytes(b">covered\n%s\n" % sequence)
+    return places
+
+
+def test_real_pairs_with_a_failed_third_cycle(real_data, epiclock, tmp_path):
+    """Bismark aligned these to all of GRCm39. A third of them read CGC or TGC for CGG or TGG."""
+    theirs = records(real_data / "reads/mouse_rrbs_pe_raw/SRR24766921_GRCm39_bismark.bam")
+    places = write_covered_genome(tmp_path / "covered.fa", theirs)
+    fastqs = [tmp_path / "1.fq", tmp_path / "2.fq"]
+    for second, fastq in enumerate(fastqs):
+        reads = [(n, r.get_forward_sequence()) for (n, mate), r in theirs.items() if mate == second]
+        fastq.write_text("".join(f"@{n}\n{bases}\n+\n{'I' * len(bases)}\n" for n, bases in reads))
+    epiclock("align", *fastqs, "--fasta", tmp_path / "covered.fa", "--out", tmp_path / "ours.bam")
+    ours = records(tmp_path / "ours.bam")
+    header = next(iter(ours.values())).header
+    for key, record in theirs.items():
+        start = places[record.reference_id, record.reference_start] + 1
+        moved = {"ref_name": "covered", "ref_pos": str(start), "next_ref_name": "="}
+        theirs[key] = pysam.AlignedSegment.from_dict(record.to_dict() | moved, header)
+    fates = agreement(ours, theirs, tmp_path / "covered.fa")
+    assert fates["same"] >= 0.99 * fates.total() > 5000

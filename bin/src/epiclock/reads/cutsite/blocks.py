@@ -22,7 +22,7 @@ class Aligned:
     mates: Sequence[Records]
     bam: bytes
     fates: Ints
-    #: How many reads begin as the enzyme's do.
+    #: How many reads begin as the enzyme's do, or fit a cut site despite an error there.
     anchored: int
 
 
@@ -61,7 +61,8 @@ class BlockAligner:
         choice.fate[rows[overhangs]], contigs[overhangs] = UNPLACED, -1
         places = Places(anchors, contigs, positions, choice.tied[rows] * bool(index.founders))
         bam = compress(encode(text, lines, reads, places, cigars))
-        return Aligned(mates, bam, choice.fate, np.count_nonzero(found.results["anchored"]))
+        anchored = found.results["exact_motif"] | (choice.fate != UNPLACED)
+        return Aligned(mates, bam, choice.fate, np.count_nonzero(anchored))
 
     def _hits(self, found: Found, lengths: Ints) -> Hits:
         """A search that gave up has none. A decoy repeats the read in every founder."""

@@ -54,7 +54,7 @@ RESULT = np.dtype(
         ("effort", np.int64),
         ("mate_offset", np.int64),
         ("decoy", np.bool_),
-        ("anchored", np.bool_),
+        ("exact_motif", np.bool_),
     ],
     align=True,
 )
@@ -112,7 +112,7 @@ def _search(tables: Tables, reads: Reads, allowed: int, scratch: Scratch, found:
             scratch.limits[mate] = length // BASES_PER_COST - unknown
             readable &= length > 0 and unknown <= MOST_UNKNOWN * length
         misfit = motif_mismatches(scratch.mates[0], tables.enzymes)
-        result["anchored"], result["mate_offset"] = misfit == 0, NOWHERE
+        result["exact_motif"], result["mate_offset"] = misfit == 0, NOWHERE
         result["cost"] = scratch.limits[0] + scratch.limits[1]
         for gapped in range(2 if readable and misfit <= 1 else 0):
             _follow_seeds(tables, reads.lengths[row], allowed, gapped, scratch, found, row)
