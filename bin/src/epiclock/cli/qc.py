@@ -17,6 +17,9 @@ def command(
         typer.Option(help="Folder of trimming and aligner reports.", exists=True, file_okay=False),
     ] = None,
     genome: Genome = "mm10",
+    human_genome: Annotated[
+        str | None, typer.Option(help="Build of the human samples, beside mice.")
+    ] = None,
     age_unit: AgeUnit = None,
     threads: Threads = 1,
 ) -> None:
@@ -27,6 +30,6 @@ def command(
     from epiclock.reads.qc.tables import write_qc
 
     cohort, reported = read_sheet(sheet, age_unit), read_reports(reports) if reports else {}
-    table = write_qc(out, assess_cohort(cohort, reported, genome, threads))
+    table = write_qc(out, assess_cohort(cohort, reported, genome, threads, human_genome))
     flagged = (table["flags"] != "").sum()
     logging.getLogger(__name__).info("%d of %d samples are flagged.", flagged, len(table))

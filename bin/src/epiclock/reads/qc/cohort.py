@@ -14,14 +14,20 @@ SMALLEST_SHARE_OF_USUAL_CPGS = 0.25
 
 
 def assess_cohort(
-    sheet: Sheet, reported: Mapping[str, Mapping[str, int]], genome: str, threads: int = 1
+    sheet: Sheet,
+    reported: Mapping[str, Mapping[str, int]],
+    genome: str,
+    threads: int = 1,
+    human_genome: str | None = None,
 ) -> dict[str, Quality]:
     """`reported` is by sample id. A sample without a file failed earlier, and keeps its row."""
     samples = sheet.samples
     require_call_files(replace(sheet, samples=samples[list(map(bool, sheet.runs_of.values()))]))
 
     def quality(sample: str, name: str) -> Quality:
-        return assess(read_sample_counts(sheet.runs_of[sample], genome), reported.get(name, {}))
+        build = human_genome if samples.at[sample, "species"] == "human" else None
+        counts = read_sample_counts(sheet.runs_of[sample], build or genome)
+        return assess(counts, reported.get(name, {}))
 
     with ThreadPoolExecutor(threads) as pool:
         qualities = list(pool.map(quality, samples.index, samples["id"]))
