@@ -15,7 +15,9 @@ MOST_TISSUES = 11
 
 def clocks_figure(rows: pd.DataFrame, predictions: pd.DataFrame) -> Figure:
     """A panel for each row of the summary, coloured by tissue."""
-    figure, axes = panels(len(rows), height=2.8, width=min(PAGE_WIDTH, 2 + 3 * len(rows)))
+    columns = 2 if len(rows) in (2, 4) else 3
+    size = (3.8, 5.2) if len(rows) == 1 else (2.8, 7.0 if columns == 2 else PAGE_WIDTH)
+    figure, axes = panels(len(rows), columns, *size)
     shown = predictions.merge(rows[["clock", "scheme"]])
     palette = _tissue_colours(shown)
     for ax, (_, row) in zip(axes, rows.iterrows(), strict=True):
@@ -26,7 +28,7 @@ def clocks_figure(rows: pd.DataFrame, predictions: pd.DataFrame) -> Figure:
         entries = {short(tissue or UNNAMED, 18): colour for tissue, colour in palette.items()}
         entries |= {"other": GREY} if shown["tissue"].nunique() > len(palette) else {}
         dots = [Line2D([], [], color=colour, marker="o", ls="") for colour in entries.values()]
-        figure.legend(dots, list(entries), loc="outside right upper", handletextpad=0.1)
+        figure.legend(dots, list(entries), loc="outside right center", handletextpad=0.1)
     return figure
 
 
@@ -35,7 +37,7 @@ def tissue_figure(summary: pd.DataFrame, lead: pd.Series, predictions: pd.DataFr
     own = predictions[predictions["clock"] == lead["clock"]]
     fitted, held = (own[own["scheme"] == scheme] for scheme in ("training", lead["scheme"]))
     palette = _tissue_colours(held)
-    columns = 3 if len(palette) in (1, 2, 4, 5) else 4
+    columns = 3 if len(palette) in (1, 2, 4, 5, 8) else 4
     figure, axes = panels(1 + len(palette), columns, height=8.4 / columns + 0.2)
     _accuracy_panel(axes[0], fitted, summary[summary["scheme"] == "training"].iloc[0], {})
     axes[0].set_title("Training set (optimistic)", color=GREY)
@@ -97,7 +99,7 @@ def _finish(figure: Figure, axes: list[Axes], shown: pd.DataFrame) -> None:
     for ax in axes:
         ax.plot(limits, limits, color=INK, lw=0.6, zorder=0)
         ax.set(xlim=limits, ylim=limits)
-        ax.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
     unit = shown["unit"].iloc[0]
     figure.supxlabel(f"Age ({unit})", size=9.5)
     figure.supylabel(f"Predicted age ({unit})", size=9.5)

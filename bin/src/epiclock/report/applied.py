@@ -14,10 +14,11 @@ COLUMNS = {
     "predicted_age": "Predicted",
     "lower": "Lower",
     "upper": "Upper",
+    "unit": "Unit",
+    "weight_missing": "Weight missing",
     "status": "Status",
     "sites_observed": "Sites measured",
     "sites_imputed": "Sites imputed",
-    "weight_missing": "Weight missing",
 }
 AGES = ["age", "predicted_age", "lower", "upper"]
 FEWEST_FOR_ACCURACY = 5
@@ -36,7 +37,10 @@ def applied_sections(results: Results) -> list[Section]:
         return []
     blocks: list[Block] = []
     if len(aged := predictions.dropna(subset="predicted_age")):
-        caption = "Predicted ages with 90% intervals. Flagged samples are grey."
+        caption = (
+            "Predicted ages with 90% intervals. Flagged samples are grey. A clock looks more "
+            "accurate than it is on any samples that it was trained on."
+        )
         blocks.append(Chart(intervals_figure(aged), caption, "predicted_ages"))
     clocks = dict(list(predictions.groupby("clock", sort=False)))
     for clock, rows in clocks.items():
@@ -47,13 +51,14 @@ def applied_sections(results: Results) -> list[Section]:
         "interval, or why it has none. Weight missing is the share of the clock's weight at sites "
         "that were not measured."
     )
-    shown = [*COLUMNS, *["unit"] * (predictions["unit"].nunique() > 1)]
-    table = predictions[shown].rename(columns=COLUMNS | {"unit": "Unit"})
+    constant = [name for name in ("clock", "unit") if predictions[name].nunique() == 1]
+    table = predictions[list(COLUMNS)].drop(columns=constant).rename(columns=COLUMNS)
     blocks.append(Table(table, caption, formats).without_blanks())
     findings = [_finding(clock, rows) for clock, rows in clocks.items()]
-    methods = [_method(clock, rows) for clock, rows in clocks.items()]
-    blocks += map(Text, methods)
-    return [Section("Predicted ages", blocks, findings, methods)]
+    adjustments = [text for clock, rows in clocks.items() for text in _adjustments(clock, rows)]
+    blocks += map(Text, adjustments)
+    methods = [f"Ages were predicted with the clock{'s' * (len(clocks) > 1)} {listed(clocks)}."]
+    return [Section("Predicted ages", blocks, findings, methods + adjustments)]
 
 
 def _distinct(texts: pd.Series) -> list[str]:
@@ -65,7 +70,7 @@ def _finding(clock: str, rows: pd.DataFrame) -> Finding:
     if aged.empty:
         return Finding("No ages", f"{clock}: {rows['status'].mode()[0]}", caution=True)
     predicted, unit = aged["predicted_age"], aged["unit"].iloc[0]
-    text = f"{clock} gives a median of {predicted.median():,.1f} {unit}."
+    text = f"The {clock} clock gives a median of {predicted.median():,.1f} {unit}."
     known = aged.dropna(subset="age")
     if len(known) >= FEWEST_FOR_ACCURACY:
         error = (known["predicted_age"] - known["age"]).abs().median()
@@ -80,10 +85,11 @@ def _finding(clock: str, rows: pd.DataFrame) -> Finding:
     return Finding(value, text, caution=bool(flagged) or len(aged) < len(rows))
 
 
-def _method(clock: str, rows: pd.DataFrame) -> str:
-    details = [
-        f"{label}: {listed(used)}"
-        for label, column in (("unmeasured sites", "imputation"), ("calibration", "calibration"))
-        if (used := _distinct(rows[column]))
-    ]
-    return f"The clock {clock} was applied" + (f" ({'; '.join(details)})." if details else ".")
+def _adjustments(clock: str, rows: pd.DataFrame) -> list[str]:
+    """What was done beyond the clock's own formula."""
+    sentences = []
+    if used := _distinct(rows["imputation"]):
+        sentences.append(f"Stand-ins for unmeasured sites of {clock}: {listed(used)}.")
+    if used := _distinct(rows["calibration"]):
+        sentences.append(f"Calibration of {clock}: {listed(used)}.")
+    return sentences

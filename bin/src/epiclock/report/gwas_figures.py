@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.special import betaincinv
 
 from epiclock.io.chromosomes import canonical_chromosome, chromosome_order
 from epiclock.io.files import whole_file
@@ -66,6 +65,8 @@ def _manhattan(snps: pd.DataFrame, summary: dict[str, Any]) -> Figure:
 
 
 def _quantiles(p: pd.Series, inflation: float) -> Figure:
+    from scipy.special import betaincinv
+
     figure, (axes,) = panels(1, width=3.6, height=3.3)
     # All of the tail, and enough of the bulk to draw an unbroken line.
     ranks = np.unique(np.geomspace(1, len(p), 2000).round().astype(int))

@@ -136,7 +136,7 @@ def _shares_figure(shares: pd.DataFrame) -> Figure:
         ax.stairs(tops[name], edges, baseline=tops[name] - shares[name], fill=True, color=colour)
         for name, colour in palette.items()
     ]
-    figure.legend(bands[::-1], [*map(short, palette)][::-1], loc="outside right upper")
+    figure.legend(bands[::-1], [*map(short, palette)][::-1], loc="outside right center")
     ax.set(xlim=edges[[0, -1]], ylim=(0, 1), xticks=[], xlabel="Animals", ylabel="Share of reads")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     if len(shares) <= MOST_NAMED:

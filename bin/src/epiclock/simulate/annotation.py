@@ -14,7 +14,7 @@ def write_genes(path: Path, genome: Genome, rng: np.random.Generator) -> None:
     """A GTF file with a gene starting in each island."""
     lines = []
     for number, (chrom, start, end, _) in enumerate(genome.islands.to_numpy(), start=1):
-        strand, length = rng.choice(["+", "-"]), rng.integers(2_000, 12_000)
+        strand, length = str(rng.choice(["+", "-"])), rng.integers(2_000, 12_000)
         first = (start + end) // 2 - length * (strand == "-")
         span = f"{max(first, 1)}\t{min(first + length, len(genome.sequences[chrom]))}"
         names = f'gene_id "SIMG{number:05}"; gene_name "Sim{number}";'

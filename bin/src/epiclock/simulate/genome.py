@@ -105,7 +105,7 @@ def _plant(rng: np.random.Generator, sequence: Bytes, planted: dict[str, Bytes])
 
 def random_places(rng: np.random.Generator, size: int, rate: float) -> Ints:
     """Indices below `size`, about `rate` of them."""
-    return rng.integers(max(size, 1), size=rng.poisson(size * -np.log1p(-rate)))
+    return rng.integers(max(size, 1), size=int(rng.poisson(size * -np.log1p(-rate))))
 
 
 def substitute(rng: np.random.Generator, bases: Bytes, rate: float) -> Ints:

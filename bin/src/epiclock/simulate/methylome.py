@@ -57,6 +57,7 @@ class Landscape:
     def of_genome(cls, genome: Genome, read_length: int = 100) -> Self:
         """Every CpG of a simulated genome, in order."""
         codes, positions, fragment, lengths, in_island, in_reach = [], [], [], [], [], []
+        fragments = 0
         islands = genome.islands
         for code, (name, sequence) in enumerate(genome.sequences.items()):
             cpgs = cpg_positions(sequence)
@@ -65,7 +66,8 @@ class Landscape:
             edges = islands.loc[islands["chrom"] == name, ["start", "end"]].to_numpy().ravel()
             codes.append(np.full(len(cpgs), code))
             positions.append(cpgs + 1)
-            fragment.append(own + sum(map(len, lengths)))
+            fragment.append(own + fragments)
+            fragments += len(cuts) - 1
             lengths.append(np.diff(cuts))
             in_island.append(np.searchsorted(edges, (cuts[:-1] + cuts[1:]) // 2) % 2 == 1)
             in_reach.append([cpgs - cuts[own] < read_length, cuts[own + 1] - cpgs < read_length])
@@ -182,8 +184,8 @@ class Methylome:
             reads = rng.poisson(depth / 2, (2, len(depth)))[:, self.landscape.fragment_of_site]
             total = (reads * self.landscape.in_reach).T.ravel()
             methylated = rng.binomial(total, np.repeat(levels, 2))
-            strand = np.tile(np.int8([TOP, BOTTOM]), len(sites))
-            sites = Sites(sites.chromosomes, (sites.keys[:, None] + [0, 1]).ravel())
+            strand = np.tile(np.array([TOP, BOTTOM], dtype=np.int8), len(sites))
+            sites = Sites(sites.chromosomes, np.column_stack([sites.keys, sites.keys + 1]).ravel())
         counts = Counts(
             sites, strand, methylated.astype(np.uint32), total.astype(np.uint32), genome
         )

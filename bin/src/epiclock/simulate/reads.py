@@ -57,9 +57,18 @@ class Reads:
         """The true counts, of all `calls` or some: mates once, and each molecule once."""
         calls = self.calls[kept]
         chrom = calls["chrom"].cat
-        rows = (calls[name].to_numpy() for name in ("pos", "strand", "methylated"))
+        positions, strand, methylated = (
+            calls[name].to_numpy() for name in ("pos", "strand", "methylated")
+        )
+        once = np.ones(len(calls), dtype=np.uint32)
         return Counts.from_rows(
-            list(chrom.categories), chrom.codes.to_numpy(), *rows, np.ones(len(calls)), genome
+            list(chrom.categories),
+            chrom.codes.to_numpy(),
+            positions,
+            strand,
+            methylated,
+            once,
+            genome,
         )
 
 
@@ -132,7 +141,7 @@ def _convert(
     rng: np.random.Generator, strands: Strands, library: Library, molecules: Molecules
 ) -> tuple[Bytes, Ints, Ints, Bools]:
     """The inserts after bisulfite, and the row, offset and state of each true CpG cytosine."""
-    original = sliding_window_view(strands.bases, molecules.length.max())[molecules.start]
+    original = sliding_window_view(strands.bases, int(molecules.length.max()))[molecules.start]
     inserts = original + (original == C) * np.uint8(T - C)
     spared = random_places(rng, inserts.size, 1 - library.conversion)
     inserts.flat[spared] = original.flat[spared]
