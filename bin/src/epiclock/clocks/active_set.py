@@ -13,8 +13,7 @@ import numpy as np
 from epiclock.arrays import Floats, Ints
 from epiclock.jit import inner_kernel, vector_kernel
 
-# Optimality conditions hold to this share of l1, or as closely as single precision can tell.
-TOLERANCE = 1e-3
+# The smallest gradient that single precision can tell from zero.
 PRECISION = 2e-7
 # Sites whose gradient is within this share of l1 are swept; the rest are only checked.
 NEAR = 0.95
@@ -29,7 +28,10 @@ MOST_ROUNDS = 1000
 
 
 class Working(NamedTuple):
-    """`sites` are rows of `values`. `mask` is 1 at the `count` samples to fit, and 0 elsewhere."""
+    """`sites` are rows of `values`. `mask` is 1 at the `count` samples to fit, and 0 elsewhere.
+
+    The optimality conditions are met to within `tolerance` times l1.
+    """
 
     values: Floats
     sites: Ints
@@ -37,6 +39,7 @@ class Working(NamedTuple):
     inverse_scales: Floats
     mask: Floats
     count: int
+    tolerance: float
 
 
 @inner_kernel
@@ -188,7 +191,7 @@ def follow(
     scores, slack, seen = np.ones(size), np.zeros(size), np.zeros(width)
     near = np.empty(size, np.int64)
     for step, l1 in enumerate(l1s):
-        tolerance, current = max(TOLERANCE * l1, PRECISION), weights[step + 2]
+        tolerance, current = max(working.tolerance * l1, PRECISION), weights[step + 2]
         # The line through the last two solutions is exact while no site comes or goes.
         onward = ONWARD if step + known >= 2 else 0.0
         for place in range(size):

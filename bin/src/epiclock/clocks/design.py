@@ -98,7 +98,7 @@ class Design:
         return Linear(intercept, coefficients, float(penalty))
 
     def _fold_sums(self, rows: Ints) -> Floats:
-        """Inner folds by (sum, sum of squares, sum of products with age) by sites, over these rows."""
+        """Inner folds by sums (of values, squares, products with age) by sites, over `rows`."""
         rows = rows[np.argsort(self.inner_folds[rows], kind="stable")]
         bounds = np.searchsorted(self.inner_folds[rows], np.arange(self.inner_folds.max() + 2))
         sums = np.zeros((len(bounds) - 1, 3, len(self.values)))
@@ -106,10 +106,13 @@ class Design:
         return sums
 
     def _family(self, held: Ints) -> list[Subset]:
-        sums = self._fold_sums(held)
-        np.subtract(self._sums, sums, out=sums)
-        whole = sums.sum(axis=0)
         rows = np.setdiff1d(np.arange(self.count), held)
+        if self.count < MANY_SAMPLES:
+            sums = self._fold_sums(rows)
+        else:
+            sums = self._fold_sums(held)
+            np.subtract(self._sums, sums, out=sums)
+        whole = sums.sum(axis=0)
         folds = self.inner_folds[rows]
         return [self._subset(None, rows, rows[:0], whole)] + [
             self._subset(fold, rows[folds != fold], rows[folds == fold], whole - sums[fold])

@@ -9,7 +9,7 @@ from epiclock.arrays import Floats, Ints
 from epiclock.clocks.cohort import LinearFit
 from epiclock.clocks.design import NOBODY, Design, Linear, Subset
 from epiclock.clocks.penalty import GRID_POINTS, Curve, Rule, error_curve
-from epiclock.clocks.screening import ALPHA, L2_SHARE, Path, trace
+from epiclock.clocks.screening import ALPHA, L2_SHARE, LARGE_COHORT, Path, trace
 
 # Leaving out one donor of hundreds bends the error curve by far less than this share.
 WINDOW = 0.006
@@ -38,7 +38,7 @@ class ElasticNet:
 
         If the sets are `few` of many samples, only the bottom of each error curve is traced.
         """
-        subsets = self.design.subsets(held_out)
+        subsets, few = self.design.subsets(held_out), few and self.design.count >= LARGE_COHORT
         families = [self._window(family) if few else self._paths(family) for family in subsets]
         trace(self.design, [path for family in families for path in family])
         unsure = [index for index, family in enumerate(families) if not self._enclosed(family)]
@@ -106,6 +106,9 @@ class ElasticNet:
 def _exact_weights(path: Path) -> Floats:
     """A path's one solution in double precision, which leaves no trace of where it started."""
     subset, [point], l1 = path.subset, path.points, path.l1s[0]
+    weights = np.zeros(len(subset.means))
+    if path.first == 0:
+        return weights  # The largest penalty is defined as the one that leaves the model empty.
     count, target = len(subset.rows), subset.target[subset.rows]
     residuals = ((subset.target - point.fitted) * subset.mask).astype(np.float32)
     gradients = path.design.values[point.working] @ residuals / count
@@ -118,7 +121,6 @@ def _exact_weights(path: Path) -> Floats:
 
     signs = np.zeros(len(sites))
     signs[np.searchsorted(sites, point.sites)] = np.sign(point.weights[point.weights != 0])
-    weights = np.zeros(len(subset.means))
     for _ in range(MOST_EXCHANGES):
         used, exact = signs != 0, np.zeros(len(sites))
         exact[used] = np.linalg.solve(system[np.ix_(used, used)], (pulls - l1 * signs)[used])

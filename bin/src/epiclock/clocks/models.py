@@ -9,7 +9,7 @@ import numpy as np
 from epiclock.arrays import Floats, Ints
 from epiclock.clocks.clock import Clock
 from epiclock.clocks.cohort import Cohort
-from epiclock.clocks.design import MANY_SAMPLES, Design, predict
+from epiclock.clocks.design import Design, predict
 from epiclock.clocks.elastic_net import ElasticNet
 from epiclock.clocks.penalty import Curve, Rule
 from epiclock.clocks.region_model import fit_region
@@ -19,7 +19,7 @@ from epiclock.clocks.trained import linear_clock
 
 SOLVERS: dict[str, type[ElasticNet | Ridge]] = {"elastic_net": ElasticNet, "ridge": Ridge}
 MODELS = (*SOLVERS, "region")
-# A held-out set this small a share of a large cohort leaves nearly the same problem.
+# A held-out set this small a share of the cohort leaves nearly the same problem.
 FEW = 0.02
 # Fits times samples times sites: about a quarter of an hour of region fits.
 MOST_REGION_WORK = 1e10
@@ -71,7 +71,7 @@ class LinearModel:
     def held_out(self, splits: Sequence[Split]) -> list[HeldOut]:
         design, values = self._sites.design, self._sites.cohort.values
         withheld = [split.withheld for split in splits]
-        few = design.count >= MANY_SAMPLES and max(map(len, withheld)) <= FEW * design.count
+        few = max(map(len, withheld)) <= FEW * design.count
         return [
             HeldOut(
                 predict(values[split.tested], fit.intercept, fit.coefficients, design.centres),

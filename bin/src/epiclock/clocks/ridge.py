@@ -117,7 +117,7 @@ class Ridge:
         """
         jobs = []
         for family in self.design.subsets(held_out):
-            if few:
+            if few and self.design.count >= MANY_SAMPLES:
                 by_fold = {whole.fold: known for whole, known in zip(*self._whole, strict=True)}
                 spectra = [by_fold[subset.fold] for subset in family]
             else:
@@ -151,27 +151,24 @@ class Ridge:
         # An infinite ridge is the empty model, with nothing to solve.
         left = np.array([subset.target for subset in subsets]) * np.isfinite(ridges)
         ridges[np.isinf(ridges)] = 1
-        weights, directions, norms = (
-            np.zeros(scales.shape),
-            np.zeros(left.shape),
-            np.ones_like(ridges),
-        )
+        weights, directions = np.zeros(scales.shape), np.zeros(left.shape)
+        norms = np.ones(len(jobs))
         for _ in range(MOST_ITERATIONS):
             going = np.flatnonzero(np.abs(left).max(axis=1) > TOLERANCE)
             if not len(going):
                 break
             for job in going:
                 guided = jobs[job].spectrum.inverse(subsets[job], left[job], ridges[job, 0])
-                previous, norms[job] = norms[job, 0], guided @ left[job]
+                previous, norms[job] = norms[job], guided @ left[job]
                 directions[job] = guided + norms[job] / previous * directions[job]
-            steps = self.design.products(list(directions[going])) * scales[going]
-            images = ((steps * scales[going]) @ self.design.values).astype(np.float64)
-            images += ridges[going] * directions[going]
-            images -= np.average(images, axis=1, weights=masks[going], keepdims=True)
-            images *= masks[going]
-            lengths = norms[going] / (directions[going] * images).sum(axis=1, keepdims=True)
-            weights[going] += lengths * steps
-            left[going] -= lengths * images
+            # Finished jobs stay in the product, so its rounding does not depend on the others.
+            steps = self.design.products(list(directions)) * scales
+            images = (steps * scales) @ self.design.values + ridges * directions
+            images = (images - np.average(images, axis=1, weights=masks, keepdims=True)) * masks
+            for job in going:
+                length = norms[job] / (directions[job] @ images[job])
+                weights[job] += length * steps[job]
+                left[job] -= length * images[job]
         return list(map(self.design.linear, subsets, weights, [job.penalty for job in jobs]))
 
 

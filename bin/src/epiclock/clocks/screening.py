@@ -12,12 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from epiclock.arrays import Floats, Ints
-from epiclock.clocks.active_set import TOLERANCE, Working, follow
+from epiclock.clocks.active_set import Working, follow
 from epiclock.clocks.design import NOBODY, Design, Subset
 from epiclock.clocks.penalty import GRID_POINTS, FoldPath, early_stop
 
 ALPHA = 0.5
 L2_SHARE = (1 - ALPHA) / ALPHA
+LARGE_COHORT = 400
+# Tolerances of the paths, which only choose the penalty. In a large cohort, errors average out,
+# and the next penalty would give nearly the same clock.
+LOOSE, TIGHT = 1e-3, 5e-5
 FEWEST_WORKING = 400
 WORKING_A_SAMPLE = 4
 SHORTEST_STRETCH, LONGEST_STRETCH = 4, 10
@@ -55,6 +59,7 @@ class Path:
         self.l1s = ALPHA * self.grid / subset.age_scale
         self.points: list[Point] = []
         self.stopped_early = False
+        self._tolerance = LOOSE if design.count >= LARGE_COHORT else TIGHT
         self._start = list(guides[:1])
         self._trial: list[Point] = []
         self._stretch = len(self.grid) if guides else LONGEST_STRETCH
@@ -80,7 +85,7 @@ class Path:
         """Solve the next stretch on the working sites, and return its last residuals."""
         subset, sites, count = self.subset, self._working, len(self.subset.rows)
         scales = subset.means[sites], subset.inverse_scales[sites]
-        working = Working(self.design.values, sites, *scales, subset.mask, count)
+        working = Working(self.design.values, sites, *scales, subset.mask, count, self._tolerance)
         l1s = self.l1s[len(self.points) :][: self._stretch]
         weights = np.zeros((len(l1s) + 2, len(sites)))
         for row, point in zip((1, 0), self.points[:-3:-1] or self._start, strict=False):
@@ -97,7 +102,7 @@ class Path:
         scores = np.abs(products) * self.subset.inverse_scales / (len(self.subset.rows) * l1)
         inside, scores[self._working] = scores[self._working], 0
         highest, scores[self._working] = scores.max(), inside
-        if highest > 1 + TOLERANCE:
+        if highest > 1 + self._tolerance:
             if self._start and not self.points:
                 self._stretch = 1  # The guides misled, so the first point needs its own check.
             self._screen(scores, self._working)
