@@ -31,7 +31,13 @@ workflow FOUNDERS {
     def built = G2GTOOLS.out.genome.mix(ready)
     FOUNDER_PANEL(built.flatMap { _founder, genome, vci -> [genome, vci] }.toSortedList { path -> path.name }.filter { all -> all }, fasta)
 
-    sets = plan.toList().map { found -> found ? found[0].sets : [:] }
+    sets = plan.toList().map { found ->
+        def by_strain = found ? found[0].sets : [:]
+        if (!by_strain && (settings.founder_vcf || settings.founder_genomes)) {
+            log.warn('Founders were given, but no FASTQ row has DO or one of them as its strain. All reads are aligned to the reference.')
+        }
+        by_strain
+    }
     genomes = built.map { founder, genome, _vci -> [founder, genome] }
     panel = FOUNDER_PANEL.out.panel.toList().map { found -> found ? found[0] : [] }
 

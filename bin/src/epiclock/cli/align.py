@@ -41,15 +41,14 @@ def command(
     threads: Threads = 1,
 ) -> None:
     """Align directional RRBS or NuGEN reads at their cut sites."""
+    from epiclock.io.files import require_distinct
     from epiclock.reads.cutsite.align import NotAnchoredError, align_library
     from epiclock.reads.fates import HANDED_ON, write_fates
     from epiclock.reads.founders.sets import split_names
 
     if len(fastqs) > 2:
         raise InputError("Give one FASTQ file, or the two of a paired-end run.")
-    paths = [path.resolve() for path in (*fastqs, fasta, out) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError(f"{max(paths, key=paths.count)} is named twice. Name each file once.")
+    require_distinct(*fastqs, fasta, out)
     mates = range(1, len(fastqs) + 1) if rescue else ()
     unplaced = [out.with_name(f"{out.stem}.unplaced_{mate}.fq.gz") for mate in mates]
     loaded = _load_index(fasta, index, split_names(enzyme or ""))

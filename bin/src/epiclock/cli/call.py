@@ -49,16 +49,14 @@ def command(
     threads: Threads = 1,
 ) -> None:
     """Count methylated and unmethylated reads at each CpG cytosine."""
-    from epiclock.errors import InputError
     from epiclock.io.bam import open_bam
     from epiclock.io.counts import write_counts
     from epiclock.io.coverage import write_coverage
+    from epiclock.io.files import require_distinct
     from epiclock.io.genome import Reference
     from epiclock.reads.caller import CallOptions, call_methylation
 
-    paths = [path.resolve() for path in (*bams, fasta, out)]
-    if len(set(paths)) < len(paths):
-        raise InputError(f"{max(paths, key=paths.count)} is named twice. Name each file once.")
+    require_distinct(*bams, fasta, out)
     clips = (clip_r1, three_prime_clip_r1), (clip_r2, three_prime_clip_r2)
     options = CallOptions(library, clips, umi, keep_duplicates)
     alignments, reference = [open_bam(bam) for bam in bams], Reference(fasta)

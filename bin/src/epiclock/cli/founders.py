@@ -63,10 +63,12 @@ def select(
 ) -> None:
     """Give each read to the founder that it fits best."""
     from epiclock.io.fastq import read_records
+    from epiclock.io.files import require_distinct
     from epiclock.reads.fates import write_fates
     from epiclock.reads.founders.panel import read_panel
     from epiclock.reads.founders.selection import select_reads
 
+    require_distinct(*bams, fastq, out)
     given = sum(len(records) for (records,) in read_records([fastq]))
     fates = select_reads(bams, read_panel(panel), out)
     fates["unplaced"] = given - fates.total()

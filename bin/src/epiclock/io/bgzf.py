@@ -19,7 +19,7 @@ LEVEL = 1
 
 def compress(data: bytes | Bytes) -> bytes:
     """`data` as BGZF blocks. The results of any calls, joined, are valid."""
-    view, parts = memoryview(data), []  # type: ignore[arg-type]
+    view, parts = memoryview(data), []
     for start in range(0, len(view), BLOCK_BYTES):
         block = view[start : start + BLOCK_BYTES]
         packed = isal_zlib.compress(block, LEVEL, wbits=-15)

@@ -1,17 +1,14 @@
 """FASTQ records in bulk, for compiled loops."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 import numpy as np
-from isal import isal_zlib
-from xopen import xopen
 
 from epiclock.arrays import Bools, Bytes, Ints
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 
 BLOCK_BYTES = 1 << 20
 NAME, BASES, SEPARATOR, QUALITIES = range(4)
@@ -45,39 +42,36 @@ class Records:
 
 def read_records(paths: Sequence[Path]) -> Iterator[list[Records]]:
     """Blocks of one file, or of both mates' files in step."""
-    with ExitStack() as stack:
-        readers = [
-            _Reader(path, stack.enter_context(xopen(path, "rb", threads=0))) for path in paths
-        ]
-        while any(counts := [reader.fill() for reader in readers]):
-            if not all(counts):
-                raise _not_mates(paths, "hold different numbers of reads")
-            block = [reader.take(min(counts)) for reader in readers]
-            if len(block) == 2:
-                _require_mates(paths, *block)
-            yield block
+    readers = [_Reader(path) for path in paths]
+    while any(counts := [reader.fill() for reader in readers]):
+        if not all(counts):
+            raise _not_mates(paths, "hold different numbers of reads")
+        block = [reader.take(min(counts)) for reader in readers]
+        if len(block) == 2:
+            _require_mates(paths, *block)
+        yield block
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with open_bytes(path) as stream:
+        yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
 
 
 class _Reader:
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
-        self._path, self._stream, self._taken = path, stream, 0
+    def __init__(self, path: Path) -> None:
+        self._path, self._chunks, self._taken = path, _chunks(path), 0
         self._text: Bytes = np.empty(0, dtype=np.uint8)
         self._breaks: Ints = np.empty(0, dtype=np.int64)
 
     def fill(self) -> int:
         """Read on, and return how many records are ready: 0 only at the end of the file."""
-        text, size = np.empty(max(BLOCK_BYTES, len(self._text)), np.uint8), len(self._text)
-        text[:size] = self._text
-        try:
-            size += self._stream.readinto(text[size:])  # type: ignore[attr-defined]
-        except (EOFError, isal_zlib.error, OSError) as error:
-            raise InputError(f"{self._path} is cut short or damaged. Copy it again.") from error
-        self._text = text[:size]
-        if size < len(text):
-            # The file may end in any number of breaks, and its last read may have no bases.
-            last = self._text.tobytes().rstrip()
-            breaks = b"\n\n" if last.count(b"\n") % 4 == 2 else b"\n"
-            self._text = np.frombuffer(bytearray(last and last + breaks), dtype=np.uint8)
+        if len(self._text) < BLOCK_BYTES:
+            chunk = next(self._chunks, b"")
+            text = bytearray().join((self._text.data, chunk))
+            if len(chunk) < BLOCK_BYTES and (text := text.rstrip()):
+                # The file may end in any number of breaks, and its last read may have no bases.
+                text += b"\n\n" if text.count(b"\n") % 4 == 2 else b"\n"
+            self._text = np.frombuffer(text, dtype=np.uint8)
         self._breaks = np.flatnonzero(self._text == NEWLINE)
         if len(self._text) and len(self._breaks) < 4:
             raise self._not_whole(0)

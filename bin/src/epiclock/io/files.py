@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from epiclock.errors import InputError
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
@@ -17,3 +19,12 @@ def whole_file(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def require_distinct(*paths: Path | None) -> None:
+    """No input may be counted twice, or be overwritten by an output."""
+    resolved = [path.resolve() for path in paths if path]
+    if len(set(resolved)) < len(resolved):
+        raise InputError(
+            f"{max(resolved, key=resolved.count)} is named twice. Name each file once."
+        )

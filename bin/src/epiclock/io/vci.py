@@ -1,11 +1,11 @@
 """g2gtools' VCI files, which list the variants that turn the reference into one strain."""
 
 from dataclasses import dataclass, field
+from io import TextIOWrapper
 from pathlib import Path
 
-from xopen import xopen
-
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import canonical_chromosome
 
 
@@ -20,8 +20,8 @@ class Indels:
 def read_indels(path: Path) -> Indels:
     """The indels of a haploid VCI file. SNP rows move no position, and are passed over."""
     indels = Indels()
-    with xopen(path, "rt", threads=0) as lines:
-        for number, line in enumerate(lines, 1):
+    with open_bytes(path) as stream:
+        for number, line in enumerate(TextIOWrapper(stream, errors="replace"), 1):
             try:
                 if line.startswith("#"):
                     _read_header(line.strip(), indels)

@@ -117,7 +117,8 @@ def simulate_animal(
     chroms = pd.Categorical([chrom for _, chrom in copies])
 
     def lifted(table: pd.DataFrame, positions: pd.Series) -> Ints:
-        return origins[firsts[table["chrom"].cat.codes.to_numpy()] + positions.to_numpy()]
+        places: Ints = firsts[table["chrom"].cat.codes.to_numpy()] + positions.to_numpy()
+        return origins[places]
 
     calls, origin = reads.calls, reads.origin
     cytosine = lifted(calls, calls["pos"] - 1)

@@ -1,9 +1,7 @@
 """Aligning a library: blocks go through threads, and are written in the order they were read."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,10 +13,11 @@ from epiclock.errors import InputError
 from epiclock.io.bgzf import bam_file
 from epiclock.io.fastq import Records, read_records
 from epiclock.io.files import whole_file
-from epiclock.reads.cutsite.blocks import Aligned, BlockAligner
+from epiclock.reads.cutsite.blocks import BlockAligner
 from epiclock.reads.cutsite.index import REACH, Index
 from epiclock.reads.founders.rule import FATES, UNPLACED
 from epiclock.reads.founders.sets import match_founders
+from epiclock.threads import in_order
 
 # Half of a non-directional library's reads begin at a cut site, and it must not pass.
 FEWEST_ANCHORED = 0.6
@@ -50,15 +49,15 @@ def align_library(
         bam = stack.enter_context(bam_file(out, index.contigs, _header(len(fastqs) == 2)))
         scratches = [stack.enter_context(whole_file(path)) for path in unplaced]
         leftovers = [stack.enter_context(xopen(path, "wb", 1, threads=0)) for path in scratches]
-        for aligned in _in_order(aligner, blocks, threads):
+        for aligned in in_order(aligner, blocks, threads):
             bam.write(aligned.bam)
             for file, records in zip(leftovers, aligned.mates, strict=False):
                 file.write(records.subset(aligned.fates == UNPLACED))
             fates += np.bincount(aligned.fates, minlength=len(FATES))
             anchored += aligned.anchored
             if fates.sum() >= ENOUGH_READS_TO_JUDGE:
-                _require_anchored(fastqs[0], index, anchored, fates.sum())
-        _require_anchored(fastqs[0], index, anchored, fates.sum())
+                _require_anchored(fastqs[0], index, anchored, int(fates.sum()))
+        _require_anchored(fastqs[0], index, anchored, int(fates.sum()))
     counted = dict(zip(FATES, fates.tolist(), strict=True))
     log.info("%s: %s.", fastqs[0], ", ".join(f"{n:,} {fate}" for fate, n in counted.items()))
     return counted
@@ -84,22 +83,6 @@ def _within_length(
         if max(mate.lengths.max() for mate in mates) > longest:
             raise InputError(f"{path} has reads of over {longest:,} bases. Align it with Bismark.")
         yield mates
-
-
-def _in_order(
-    align: Callable[[Sequence[Records]], Aligned], blocks: Iterable[Sequence[Records]], threads: int
-) -> Iterator[Aligned]:
-    """Only a few blocks are under way at a time, so memory does not grow with the library."""
-    if threads == 1:
-        yield from map(align, blocks)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        waiting: deque[Future[Aligned]] = deque()
-        for block in blocks:
-            waiting.append(pool.submit(align, block))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
 
 
 def _require_anchored(path: Path, index: Index, anchored: int, reads: int) -> None:

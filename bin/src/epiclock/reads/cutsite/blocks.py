@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from epiclock.arrays import Ints
+from epiclock.arrays import Bools, Ints
 from epiclock.io.bgzf import compress
 from epiclock.io.fastq import BASES, NAME, Records
 from epiclock.io.sites import POSITION_BITS
-from epiclock.reads.cutsite.cigars import make_cigars
+from epiclock.reads.cutsite.cigars import Cigars, make_cigars
 from epiclock.reads.cutsite.index import Index
 from epiclock.reads.cutsite.planes import MARGIN, pack
 from epiclock.reads.cutsite.records import Lines, Places, encode
@@ -34,35 +34,36 @@ class BlockAligner:
         self._lengths = np.array(list(index.contigs.values()))
 
     def __call__(self, mates: Sequence[Records]) -> Aligned:
-        index, text = self._index, self._index.tables.text
         lines, reads = _load(mates)
-        found = find_sites(index.tables, reads, self._founders, self._allowed)
+        found = find_sites(self._index.tables, reads, self._founders, self._allowed)
         choice = choose_founders(self._hits(found, reads.lengths[:, 0]))
         rows = np.flatnonzero(choice.fate == PLACED)
-        founder = choice.founder[rows]
-        site = found.sites[rows, founder]
+        winners = rows, choice.founder[rows]
+        places = self._places(found.sites[winners], choice.founder[rows], choice.tied[rows])
         lines = Lines(lines.text, lines.starts[rows], lines.name_lengths[rows])
         reads = Reads(reads.planes, reads.anchors[rows], reads.lengths[rows])
 
-        anchors, positions = (
-            index.tables.anchors[site],
-            index.positions[site, founder].astype(np.int64),
-        )
-        cigars = make_cigars(
-            text, reads, anchors, found.mate_offsets[rows, founder], found.results["cost"][rows]
-        )
-        contigs = founder * (len(self._lengths) // self._founders) + (
-            index.loci[site] >> POSITION_BITS
-        )
-        starts = positions[:, None] + cigars.firsts
-        overhangs = ((starts < 0) | (starts + cigars.spans > self._lengths[contigs, None])).any(
-            axis=1
-        )
-        choice.fate[rows[overhangs]], contigs[overhangs] = UNPLACED, -1
-        places = Places(anchors, contigs, positions, choice.tied[rows] * bool(index.founders))
+        text, costs = self._index.tables.text, found.results["cost"][rows]
+        cigars = make_cigars(text, reads, places.anchors, found.mate_offsets[winners], costs)
+        overhangs = self._run_off_their_contig(places, cigars)
+        choice.fate[rows[overhangs]], places.contigs[overhangs] = UNPLACED, -1
         bam = compress(encode(text, lines, reads, places, cigars))
         anchored = found.results["exact_motif"] | (choice.fate != UNPLACED)
-        return Aligned(mates, bam, choice.fate, np.count_nonzero(anchored))
+        return Aligned(mates, bam, choice.fate, int(anchored.sum()))
+
+    def _places(self, sites: Ints, founders: Ints, tied: Ints) -> Places:
+        index, chromosomes = self._index, len(self._lengths) // self._founders
+        return Places(
+            anchors=index.tables.anchors[sites],
+            contigs=founders * chromosomes + (index.loci[sites] >> POSITION_BITS),
+            positions=index.positions[sites, founders].astype(np.int64),
+            tied=tied * bool(index.founders),
+        )
+
+    def _run_off_their_contig(self, places: Places, cigars: Cigars) -> Bools:
+        starts = places.positions[:, None] + cigars.firsts
+        outside = (starts < 0) | (starts + cigars.spans > self._lengths[places.contigs, None])
+        return np.asarray(outside.any(axis=1))
 
     def _hits(self, found: Found, lengths: Ints) -> Hits:
         """A search that gave up has none. A decoy repeats the read in every founder."""

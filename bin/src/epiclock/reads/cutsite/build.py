@@ -9,12 +9,12 @@ import numpy as np
 from epiclock.arrays import Ints
 from epiclock.errors import InputError
 from epiclock.io.genome import Reference
-from epiclock.io.sites import POSITION_MASK
+from epiclock.io.sites import POSITION_BITS, POSITION_MASK
 from epiclock.reads.cutsite.decoys import Lookalikes
 from epiclock.reads.cutsite.enzymes import cut_sites, describe_enzymes
-from epiclock.reads.cutsite.fragments import founder_fragments, reference_fragments
+from epiclock.reads.cutsite.fragments import Fragments, founder_fragments, reference_fragments
 from epiclock.reads.cutsite.index import Index, Tables, checksum, file_checksum
-from epiclock.reads.cutsite.planes import MARGIN
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW, MARGIN, rows_for
 from epiclock.reads.cutsite.seeds import SEED_LENGTH, SEEDS, seed_table
 from epiclock.reads.founders.panel import Panel
 
@@ -26,43 +26,22 @@ def build_index(fasta: Path, enzyme_names: Sequence[str], panel: Panel | None = 
     reference = Reference(fasta)
     if panel:
         panel.require_reference(reference)
-    parts = [
-        founder_fragments(code, reference.sequence(name), enzymes, panel.founders)
-        if panel
-        else reference_fragments(code, reference.sequence(name), enzymes)
-        for code, name in enumerate(reference.names)
-    ]
-    rows = np.cumsum([0, *(len(part.text) for part in parts)])
-    sites = np.concatenate(
-        [part.anchors + 128 * row for part, row in zip(parts, rows, strict=False)]
-    )
-    if not len(sites):
+    sites, first_rows = _all_fragments(reference, enzymes, panel)
+    if not len(sites.anchors):
         raise InputError(f"{fasta} has no site of {', '.join(names)}. Check genome and enzyme.")
-    # Sites by their place on the reference, where founders' sites are no decoys.
-    taken = [2 * ((part.loci & POSITION_MASK) + MARGIN) + (part.anchors & 1) for part in parts]
-    text = np.concatenate([part.text for part in parts])
-    carriers = np.concatenate([part.carriers for part in parts]).astype(np.uint32)
-    loci = np.concatenate([part.loci for part in parts])
-    positions = np.concatenate([part.positions for part in parts]).astype(np.uint32)
-    del parts
-
-    spans = zip(rows, reference.lengths.values(), taken, strict=False)
-    anchors = np.concatenate([sites, *_decoys(text, sites, enzymes, list(spans))])
-    log.info(
-        "%s fragment starts, and %s uncut copies.",
-        *map("{:,}".format, (len(sites), len(anchors) - len(sites))),
-    )
-    tables = Tables(
-        text, anchors, carriers, *seed_table(text, anchors, SEED_LENGTH, SEEDS), enzymes
-    )
+    decoys = _decoys(sites, first_rows, list(reference.lengths.values()), enzymes)
+    log.info("%d fragment starts, and %d uncut copies of them.", len(sites.anchors), len(decoys))
+    anchors, carriers = np.concatenate([sites.anchors, decoys]), sites.carriers.astype(np.uint32)
+    seeds = seed_table(sites.text, anchors, SEED_LENGTH, SEEDS)
+    tables = Tables(sites.text, anchors, carriers, *seeds, enzymes)
     for array in tables:
         # As when it is mapped from disk, so that the search is compiled once for both.
         array.flags.writeable = False
     own_contigs = {reference.names[name]: length for name, length in reference.lengths.items()}
     return Index(
         tables,
-        loci,
-        positions,
+        sites.loci,
+        sites.positions.astype(np.uint32),
         names,
         panel.names if panel else [],
         panel.contigs() if panel else own_contigs,
@@ -71,13 +50,29 @@ def build_index(fasta: Path, enzyme_names: Sequence[str], panel: Panel | None = 
     )
 
 
-def _decoys(
-    text: Ints, sites: Ints, enzymes: Ints, chromosomes: Sequence[tuple[int, int, Ints]]
-) -> list[Ints]:
-    """A chromosome is its first row of the text, its length, and the anchors of its sites."""
-    lookalikes, found = Lookalikes(text, sites), []
-    for row, length, taken in chromosomes:
-        near = cut_sites(text[row : row + length // 64 + 4], enzymes, near=True)
-        alike = lookalikes.among(near + 128 * row)
-        found.append(alike[~np.isin(alike, taken + 128 * row, kind="sort")])
-    return found
+def _all_fragments(
+    reference: Reference, enzymes: Ints, panel: Panel | None
+) -> tuple[Fragments, Ints]:
+    """Every chromosome's fragments end to end, and the row of the text at which each starts."""
+    parts = [
+        founder_fragments(code, reference.sequence(name), enzymes, panel.founders)
+        if panel
+        else reference_fragments(code, reference.sequence(name), enzymes)
+        for code, name in enumerate(reference.names)
+    ]
+    first_rows = np.cumsum([0, *(len(part.text) for part in parts[:-1])])
+    for part, row in zip(parts, first_rows, strict=True):
+        part.anchors[:] += ANCHORS_A_ROW * row
+    return Fragments(*map(np.concatenate, zip(*parts, strict=True))), first_rows
+
+
+def _decoys(sites: Fragments, first_rows: Ints, lengths: Sequence[int], enzymes: Ints) -> Ints:
+    """Lookalikes on the reference, but not where it or any founder has a site."""
+    lookalikes, found = Lookalikes(sites.text, sites.anchors), []
+    for row, length in zip(first_rows, lengths, strict=True):
+        near = cut_sites(sites.text[row : row + rows_for(length)], enzymes, near=True)
+        found.append(lookalikes.among(near + ANCHORS_A_ROW * row))
+    alike = np.concatenate(found)
+    taken = ANCHORS_A_ROW * first_rows[sites.loci >> POSITION_BITS] + (sites.anchors & 1)
+    taken += 2 * ((sites.loci & POSITION_MASK) + MARGIN)
+    return alike[~np.isin(alike, taken, kind="sort")]

@@ -14,7 +14,7 @@ from epiclock.reads.cutsite.bits import (
     without_lowest_bit,
 )
 from epiclock.reads.cutsite.compiled import inlined, kernel
-from epiclock.reads.cutsite.planes import GUANINE, KNOWN, PURINE, bases
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW, GUANINE, KNOWN, PURINE, bases
 
 # An enzyme is a row: its site's length, the bases before the cut, and where each base may stand.
 SIZE, CUT, A, C, G, T = range(6)
@@ -49,7 +49,7 @@ def cut_sites(planes: Ints, enzymes: Ints, near: bool = False) -> Ints:
 
     With `near`, also those where one SNP would make a site, or a read would seem to start at one.
     """
-    found = np.empty(2 * 64 * ROWS_AT_ONCE + 1, dtype=np.int64)
+    found = np.empty(ANCHORS_A_ROW * ROWS_AT_ONCE + 1, dtype=np.int64)
     parts = []
     for first in range(0, len(planes), ROWS_AT_ONCE):
         last = min(first + ROWS_AT_ONCE, len(planes))
@@ -61,15 +61,15 @@ def cut_sites(planes: Ints, enzymes: Ints, near: bool = False) -> Ints:
 def _scan(planes: Ints, first: int, last: int, enzymes: Ints, near: bool, found: Ints) -> int:
     count = 0
     for row in range(first, last):
-        top = _starts(planes, 128 * row, enzymes, near)
-        bottom = reverse_bits(_starts(planes, 128 * row + 127, enzymes, near))
+        top = _starts(planes, ANCHORS_A_ROW * row, enzymes, near)
+        bottom = reverse_bits(_starts(planes, ANCHORS_A_ROW * (row + 1) - 1, enzymes, near))
         either = top | bottom
         while either:
             bit = lowest_bit(either)
             either = without_lowest_bit(either)
-            found[count] = 128 * row + 2 * bit
+            found[count] = ANCHORS_A_ROW * row + 2 * bit
             count += top >> bit & 1
-            found[count] = 128 * row + 2 * bit + 1
+            found[count] = ANCHORS_A_ROW * row + 2 * bit + 1
             count += bottom >> bit & 1
     return count
 

@@ -1,7 +1,7 @@
 """One chromosome's fragment starts: the reference's, or the distinct ones of all founders."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from epiclock.reads.cutsite.bits import (
 from epiclock.reads.cutsite.compiled import kernel
 from epiclock.reads.cutsite.enzymes import cut_sites
 from epiclock.reads.cutsite.index import LEAD, REACH
-from epiclock.reads.cutsite.planes import MARGIN, bases, pack
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW, MARGIN, bases, pack
 from epiclock.reads.founders.liftover import Liftover
 from epiclock.reads.founders.panel import Founder
 
@@ -21,8 +21,7 @@ from epiclock.reads.founders.panel import Founder
 ROWS_BEHIND = REACH // 64 + 2
 
 
-@dataclass(frozen=True, eq=False)
-class Fragments:
+class Fragments(NamedTuple):
     """`text` starts with the reference's planes. The rest is as in `Index`, a row a site."""
 
     text: Ints
@@ -70,7 +69,7 @@ def founder_fragments(
     for bit, planes in enumerate(packed):
         own = bits[first] == bit
         kept, moved = _excerpt(planes, anchors[own])
-        anchors[own] = moved + 2 * 64 * sum(map(len, texts))
+        anchors[own] = moved + ANCHORS_A_ROW * sum(map(len, texts))
         texts.append(kept)
     # Unknown bases end the text, as they end every chromosome.
     return Fragments(
@@ -86,11 +85,12 @@ def _lift(liftover: Liftover, starts: Ints) -> Ints:
 
 def _excerpt(planes: Ints, anchors: Ints) -> tuple[Ints, Ints]:
     """Only the rows that these fragments touch, and their anchors in those."""
-    rows, direction = anchors >> 7, 1 - 2 * (anchors & 1)
+    rows, within = np.divmod(anchors, ANCHORS_A_ROW)
+    direction = 1 - 2 * (anchors & 1)
     kept = np.zeros(len(planes), dtype=np.bool_)
     for distance in range(-1, ROWS_BEHIND):
         kept[np.clip(rows + distance * direction, 0, len(planes) - 1)] = True
-    return planes[kept], (np.cumsum(kept)[rows] - 1 << 7) + (anchors & 127)
+    return planes[kept], (np.cumsum(kept)[rows] - 1) * ANCHORS_A_ROW + within
 
 
 @kernel

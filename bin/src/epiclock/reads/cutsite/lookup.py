@@ -5,7 +5,7 @@ from epiclock.reads.cutsite.bits import first_bits, prefetch
 from epiclock.reads.cutsite.compiled import inlined, step
 from epiclock.reads.cutsite.extension import LONGEST_GAP
 from epiclock.reads.cutsite.index import Tables
-from epiclock.reads.cutsite.planes import read_letters
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW, read_letters
 from epiclock.reads.cutsite.seeds import FIRST_SEED, SEED_LENGTH, SEEDS, bucket_behind, bucket_of
 
 # A row a seed: the two bounds of its bucket at each shift, and last how many sites those hold.
@@ -78,6 +78,6 @@ def warm_up(tables: Tables, planes: Ints, anchors: Ints, ahead: Ints) -> None:
         ahead[at] = tables.members[min(tables.bounds[ahead[at]], len(tables.members) - 1)]
     for at in range(count):
         prefetch(tables.carriers, ahead[at])
-        row = tables.anchors[ahead[at]] >> 7
+        row = tables.anchors[ahead[at]] // ANCHORS_A_ROW
         prefetch(tables.text, row - 1)
         prefetch(tables.text, row + 2)

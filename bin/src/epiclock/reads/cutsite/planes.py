@@ -17,14 +17,19 @@ from epiclock.reads.cutsite.compiled import inlined, step
 
 # The place of a sequence's first base. Unknown bases lie on both sides of it.
 MARGIN = 64
+ANCHORS_A_ROW = 2 * 64
 # The columns of a loaded read: its A and G, its G, and the bases that are there and known.
 PURINE, GUANINE, KNOWN = range(3)
+
+
+def rows_for(length: int) -> int:
+    return length // 64 + 4
 
 
 def pack(sequence: Bytes) -> Ints:
     """The planes of ASCII text in either case."""
     lowered = sequence | 0x20
-    a, c, g, t = bits = np.zeros((4, len(sequence) // 64 + 4), dtype=np.int64)
+    a, c, g, t = bits = np.zeros((4, rows_for(len(sequence))), dtype=np.int64)
     for words, letter in zip(bits, b"acgt", strict=True):
         packed = np.packbits(lowered == letter, bitorder="little")
         words[1:].view(np.uint8)[: len(packed)] = packed

@@ -9,6 +9,7 @@ from epiclock.io.fastq import BASES, NAME, QUALITIES
 from epiclock.reads.cutsite.bits import prefetch
 from epiclock.reads.cutsite.cigars import Cigars
 from epiclock.reads.cutsite.compiled import inlined, kernel
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW
 from epiclock.reads.cutsite.search import Reads
 from epiclock.reads.cutsite.tags import put_calls, put_mismatches
 
@@ -57,7 +58,7 @@ def _encode(
 ) -> int:
     at = 0
     for row in range(len(places.contigs)):
-        ahead = places.anchors[min(row + READS_AHEAD, len(places.anchors) - 1)] >> 7
+        ahead = places.anchors[min(row + READS_AHEAD, len(places.anchors) - 1)] // ANCHORS_A_ROW
         prefetch(text, ahead - 1)
         prefetch(text, ahead + 2)
         for mate in range(reads.lengths.shape[1] if places.contigs[row] >= 0 else 0):

@@ -37,7 +37,7 @@ from epiclock.reads.cutsite.lookup import (
     warm_up,
 )
 from epiclock.reads.cutsite.mates import NOWHERE, place_mate
-from epiclock.reads.cutsite.planes import load_read
+from epiclock.reads.cutsite.planes import ANCHORS_A_ROW, load_read
 from epiclock.reads.cutsite.seeds import SEEDS
 
 MOST_UNKNOWN = 0.15
@@ -145,7 +145,9 @@ def _follow_seeds(
                     return
                 if member + 2 * SITES_AHEAD < last:
                     prefetch(tables.anchors, members[member + 2 * SITES_AHEAD])
-                    prefetch(tables.text, tables.anchors[members[member + SITES_AHEAD]] >> 7)
+                    prefetch(
+                        tables.text, tables.anchors[members[member + SITES_AHEAD]] // ANCHORS_A_ROW
+                    )
                 site = members[member]
                 _consider(tables, site, lengths, allowed, gapped, shift, scratch, found, row)
 

@@ -37,6 +37,8 @@ def prepare_founders(
         if not asked and REFERENCE not in available and len(counts) < len(to_build) - 1:
             # One of the VCF's own strains is the reference.
             sets = {strain: [n for n in names if n != REFERENCE] for strain, names in sets.items()}
+            for unneeded in out.glob(f"{REFERENCE}.vcf.gz*"):
+                unneeded.unlink()
         # g2gtools takes only plain text, spelled as in the VCF, with room for an index beside it.
         write_fasta(
             out / "genome.fa", ((name, reference.sequence(name)) for name in reference.names)

@@ -15,6 +15,7 @@ from typing import cast
 import numpy as np
 import pysam
 from pysam import AlignedSegment
+from pysam.utils import SamtoolsError
 
 from epiclock.errors import InputError
 from epiclock.io.bam import open_bam
@@ -58,7 +59,7 @@ def edit_distance(record: AlignedSegment) -> int:
     converted = len(calls) - len(calls.translate(CONVERSION_CALLS))
     if record.get_tag("NM") == converted:
         return 0
-    cytosine, thymine = cast(str, record.get_tag("XG"))
+    cytosine, thymine = list(cast(str, record.get_tag("XG")))
     mismatches = MD_MISMATCH.findall(cast(str, record.get_tag("MD")))
     distance = len(mismatches) - converted
     distance += sum(n for op, n in record.cigartuples or () if op in (pysam.CINS, pysam.CDEL))
@@ -105,7 +106,7 @@ def _alignments(bam: Path, panel: Panel, by_name: Path) -> Iterator[Alignment]:
     founder = panel.names.index(match_founders([named], panel.names)[0])
     try:
         pysam.sort("-N", "-l", "1", "-m", SORT_MEMORY, "-o", str(by_name), str(bam))
-    except pysam.SamtoolsError as error:
+    except SamtoolsError as error:
         raise InputError(f"{bam} is cut short or is not BAM. Align its reads again.") from error
     with pysam.AlignmentFile(str(by_name)) as file:
         codes = _chromosome_codes(bam, file, panel, founder)

@@ -4,15 +4,16 @@ import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
+from io import TextIOWrapper
 from pathlib import Path
 
 import pysam
 import pysam.bcftools
-from xopen import xopen
 
 from epiclock.errors import InputError
+from epiclock.io.cells import open_bytes
 from epiclock.io.chromosomes import canonical_chromosome
 from epiclock.io.genome import Reference
 from epiclock.reads.founders.sets import founder_name
@@ -25,9 +26,15 @@ Variant = tuple[int, str, str]
 log = logging.getLogger(__name__)
 
 
+@contextmanager
+def _open_text(path: Path) -> Iterator[TextIOWrapper]:
+    with open_bytes(path) as stream:
+        yield TextIOWrapper(stream, "utf-8-sig", "replace")
+
+
 def vcf_founders(path: Path) -> list[str]:
     """The names of a VCF's samples, in the order of its columns."""
-    with xopen(path, "rt", threads=0, errors="replace") as lines:
+    with _open_text(path) as lines:
         header = next((line for line in lines if not line.startswith("##")), "")
     columns = header.rstrip().split("\t")
     if tuple(columns[: len(FIXED_COLUMNS)]) != FIXED_COLUMNS or len(columns) == len(FIXED_COLUMNS):
@@ -77,7 +84,7 @@ def _variants(
     sequence = lru_cache(maxsize=1)(lambda name: reference.sequence(name).tobytes().decode())
     spelling = cache(canonical_chromosome)
     seen: set[str] = set()
-    with xopen(vcf, "rt", threads=0, errors="replace") as lines:
+    with _open_text(vcf) as lines:
         for number, line in enumerate(lines, 1):
             if line.startswith("#") or line.isspace():
                 continue
