@@ -5,6 +5,7 @@ It ranks whole tables at once, and normalises once a fold for all six clocks.
 
 import itertools
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,10 @@ CLOCK_LAYERS = ["DNAm", "H3K27ac", "H3K27me3", "H3K4me1", "H3K4me3"]
 
 def inverse_normal(train, test):
     """Blom's scores of the training profiles, and of others placed among them."""
-    train, test = train.fillna(train.mean()), test.fillna(train.mean())
-    count = len(train)
-    ranks = stats.rankdata(train, axis=0)
-    known = train.to_numpy()
-    placed = [(known < row).sum(0) + ((known == row).sum(0) + 1) / 2 for row in test.to_numpy()]
+    mean, count = train.mean().to_numpy(), len(train)
+    known, new = (np.where(table.isna(), mean, table) for table in (train, test))
+    ranks = stats.rankdata(known, axis=0)
+    placed = [(known < row).sum(0) + ((known == row).sum(0) + 1) / 2 for row in new]
     ranks = np.vstack([ranks, *placed]).clip(1, count)
     scores = stats.norm.ppf((ranks - 3 / 8) / (count + 1 / 4))
     return pd.DataFrame(scores, train.index.append(test.index), train.columns)
@@ -62,9 +62,9 @@ def associate(values, sheet):
     return results
 
 
-def fold_predictions(values, sheet, fold, portable):
+def fold_predictions(values, sheet, fold):
     is_train = sheet["fold"] != fold
-    scores = normalise(values, sheet, is_train, portable)
+    scores = normalise(values, sheet, is_train, portable=True)
     gestation = sheet["species"].map(GESTATION)
     span = sheet["species"].map(LIFESPAN) + gestation
     target = -np.log(-np.log((sheet["age_years"] + gestation) / span))
@@ -76,15 +76,16 @@ def fold_predictions(values, sheet, fold, portable):
             axis=1,
         )
         genes = rho.index[(rho > 0.2).all(axis=1) | (rho < -0.2).all(axis=1)]
-        model = XGBRegressor(n_jobs=1).fit(scores.loc[train.index, genes], target[train.index])
-        years = np.exp(-np.exp(-model.predict(scores.loc[test, genes]))) * span[test]
+        features, new = (scores.loc[rows, genes].to_numpy() for rows in (train.index, test))
+        model = XGBRegressor(n_jobs=1).fit(features, target[train.index])
+        years = np.exp(-np.exp(-model.predict(new))) * span[test]
         yield pd.DataFrame(
             {"clock": clock, "predicted_age": years - gestation[test], "genes": len(genes)}
         )
 
 
-def main(matrix, samples, step, out, normalisation):
-    """`step` is `associate`, or folds separated by commas."""
+def main(matrix, samples, step, out):
+    """`step` is `associate`, or a fold, for which the CPU time less that of reading is printed."""
     sheet = pd.read_csv(samples, index_col="sample")
     sheet = sheet[sheet["experiment"].isna()]
     values = pd.read_parquet(matrix).set_index("gene_id")[sheet.index].T
@@ -93,16 +94,15 @@ def main(matrix, samples, step, out, normalisation):
         return
     sheet = sheet[sheet["layer"].isin(CLOCK_LAYERS)]
     values = values.loc[sheet.index]
-    portable = normalisation == "portable"
-    if portable:
-        peaks = values[sheet["layer"] != "DNAm"]
-        quantiles = stats.rankdata(peaks, axis=1) / peaks.shape[1] * (peaks.to_numpy() > 0)
-        values = pd.concat(
-            [values.drop(peaks.index), pd.DataFrame(quantiles, peaks.index, peaks.columns)]
-        )
-    folds = map(int, step.split(","))
-    tables = [t for fold in folds for t in fold_predictions(values, sheet, fold, portable)]
-    pd.concat(tables).rename_axis("sample").to_csv(out, sep="\t")
+    peaks = values[sheet["layer"] != "DNAm"]
+    quantiles = stats.rankdata(peaks, axis=1) / peaks.shape[1] * (peaks.to_numpy() > 0)
+    values = pd.concat(
+        [values.drop(peaks.index), pd.DataFrame(quantiles, peaks.index, peaks.columns)]
+    )
+    start = time.process_time()
+    table = pd.concat(fold_predictions(values, sheet, int(step)))
+    table.rename_axis("sample").to_csv(out, sep="\t")
+    print(time.process_time() - start)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
     python benchmarks/pan_speed.py FOLDER [STEP...]
 
-Each step's cost is kept in FOLDER, so the steps can be run at different times.
+Each step's cost is kept in FOLDER, so the steps can be run at different times. The plain
+script's folds are the steps plain-1 to plain-10; those not yet run are extrapolated.
 """
 
 import json
@@ -33,11 +34,8 @@ def steps(folder):
     return {
         "ours-associate": ("epiclock", "pan", "associate", *ours, folder / "associations"),
         "ours-train": ("epiclock", "pan", "train", *ours, folder / "clocks", "--cv", "kfold"),
-        "plain-associate": (*plain, "associate", folder / "plain.pickle", "paper"),
-        **{
-            f"plain-{folds}": (*plain, folds, folder / f"plain-{folds}.tsv", "portable")
-            for folds in ("1,2,3", "4,5,6", "7,8,9,10")
-        },
+        "plain-associate": (*plain, "associate", folder / "plain.pickle"),
+        **{f"plain-{fold}": (*plain, fold, folder / f"plain-{fold}.tsv") for fold in range(1, 11)},
     }
 
 
@@ -63,11 +61,12 @@ def accuracy(folder):
         "epiclock": pd.read_csv(folder / "clocks" / "predictions.tsv", sep="\t"),
         "plain": pd.concat(pd.read_csv(path, sep="\t") for path in folder.glob("plain-*.tsv")),
     }
-    for tool, table in tables.items():
+    for tool, scored in tables.items():
+        table = scored[scored["sample"].isin(tables["plain"]["sample"])]
         held = table[["sample", "clock"]].assign(predicted=table["predicted_age"])
         for key, part in held.join(sheet, on="sample").groupby(["clock", "species"]):
             error = (part["predicted"] - part["years"]).abs().median()
-            yield *key, tool, *map(float, rank_accuracy(part)), error
+            yield *key, tool, len(part), *map(float, rank_accuracy(part)), error
 
 
 def main(folder, wanted):
@@ -80,10 +79,23 @@ def main(folder, wanted):
     costs = {path.stem: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
     rows = [(name, cost["cpu_seconds"], cost["peak_gb"]) for name, cost in costs.items()]
     print_table(["Step", "CPU s", "Peak GB"], rows)
-    if costs.keys() == commands.keys():
-        ours, plain = (sum(r[1] for r in rows if r[0].startswith(t)) for t in ("ours", "plain"))
-        print(f"\nepiclock {ours:.0f} s, plain {plain:.0f} s: {plain / ours:.1f} times\n")
-        header = ["Clock", "Species", "Tool", "rho", "rho within", "Median error (years)"]
+    seconds = {name: cost["cpu_seconds"] for name, cost in costs.items()}
+    folds = [float(cost["output"]) for name, cost in costs.items() if name[-1].isdigit()]
+    if costs.keys() >= {"ours-associate", "ours-train", "plain-associate", "plain-1"}:
+        ours = seconds["ours-associate"] + seconds["ours-train"]
+        reading = seconds["plain-1"] - folds[0]
+        plain = seconds["plain-associate"] + reading + 10 * sum(folds) / len(folds)
+        print(f"\nepiclock {ours:.0f} s; plain {plain:.0f} s, from {len(folds)} of 10 folds")
+        print(f"{plain / ours:.1f} times\n")
+        header = [
+            "Clock",
+            "Species",
+            "Tool",
+            "Profiles",
+            "rho",
+            "rho within",
+            "Median error (years)",
+        ]
         print_table(header, sorted(accuracy(folder)))
 
 
