@@ -26,9 +26,11 @@ FORCING = 0.1
 ONWARD = 0.95
 MOST_ROUNDS = 1000
 
+Place = int | np.intp
+
 
 class Working(NamedTuple):
-    """`sites` are rows of `values`. `mask` is 1 at the `count` samples to fit, and 0 elsewhere.
+    """`sites` are rows of `values`. `mask` is 1 at the `samples` to fit, and 0 elsewhere.
 
     The optimality conditions are met to within `tolerance` times l1.
     """
@@ -38,21 +40,21 @@ class Working(NamedTuple):
     means: Floats
     inverse_scales: Floats
     mask: Floats
-    count: int
+    samples: int
     tolerance: float
 
 
 @inner_kernel
-def _dot(working: Working, place: int, vector: Floats) -> float:
+def _dot(working: Working, place: Place, vector: Floats) -> float:
     values, site, mean = working.values, working.sites[place], working.means[place]
     total = np.float32(0)
     for sample in range(len(vector)):
         total += (values[site, sample] - mean) * vector[sample]
-    return float(total * working.inverse_scales[place] / working.count)
+    return float(total * working.inverse_scales[place] / working.samples)
 
 
 @inner_kernel
-def _add(working: Working, place: int, weight: float, mask: Floats, vector: Floats) -> None:
+def _add(working: Working, place: Place, weight: float, mask: Floats, vector: Floats) -> None:
     values, site, mean = working.values, working.sites[place], working.means[place]
     factor = np.float32(weight * working.inverse_scales[place])
     for sample in range(len(vector)):
@@ -105,7 +107,7 @@ def _conjugate_gradients(
             break
         _combine(momentum, direction, 1.0, left)
         _combine(momentum, image, 1.0, left_image)
-        length = norm / (_inner(image, image) / working.count + l2 * _inner(direction, direction))
+        length = norm / (_inner(image, image) / working.samples + l2 * _inner(direction, direction))
         _combine(1.0, step, length, direction)
         _combine(1.0, moved, length, image)
         left_image[:] = 0
@@ -138,7 +140,7 @@ def _descend(
             if (weights[place] + step[index]) * weights[place] < 0:
                 taken[index] = -weights[place]
                 _add(working, place, taken[index] - step[index], working.mask, fitted)
-        curvature = _inner(fitted, fitted) / working.count + l2 * _inner(taken, taken)
+        curvature = _inner(fitted, fitted) / working.samples + l2 * _inner(taken, taken)
         if curvature < 2 * _inner(slope, taken):
             for index, place in enumerate(active):
                 weights[place] += taken[index]
@@ -170,7 +172,7 @@ def _rescore(
     for sample in range(len(seen)):
         moved += (residuals[sample] / l1 - seen[sample]) ** 2
         seen[sample] = residuals[sample] / l1
-    reach = REACH * np.sqrt(moved) / working.count
+    reach = REACH * np.sqrt(moved) / working.samples
     for place in range(len(scores)):
         slack[place] += reach
         if scores[place] + slack[place] >= 1:

@@ -134,7 +134,7 @@ def predict(values: Floats, intercept: float, coefficients: Floats, means: Float
     used = np.flatnonzero(coefficients)
     slopes, stand_ins = coefficients[used], means[used]
     rows = (row[used] for row in values)
-    return intercept + np.array([np.where(np.isnan(row), stand_ins, row) @ slopes for row in rows])
+    return np.array([intercept + np.where(np.isnan(row), stand_ins, row) @ slopes for row in rows])
 
 
 def _centred(block: Floats) -> tuple[Floats, Floats]:

@@ -154,8 +154,8 @@ class Ridge:
         weights, directions = np.zeros(scales.shape), np.zeros(left.shape)
         norms = np.ones(len(jobs))
         for _ in range(MOST_ITERATIONS):
-            going = np.flatnonzero(np.abs(left).max(axis=1) > TOLERANCE)
-            if not len(going):
+            going = np.flatnonzero(np.abs(left).max(axis=1) > TOLERANCE).tolist()
+            if not going:
                 break
             for job in going:
                 guided = jobs[job].spectrum.inverse(subsets[job], left[job], ridges[job, 0])

@@ -39,7 +39,7 @@ class Point(NamedTuple):
 
     @property
     def sites(self) -> Ints:
-        return self.working[self.weights != 0]
+        return np.compress(self.weights != 0, self.working)
 
 
 class Path:

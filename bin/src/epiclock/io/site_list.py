@@ -15,7 +15,7 @@ from epiclock.io.sites import POSITION_BITS, POSITION_MASK, Sites
 MOST_BYTES = 500_000_000
 FEWEST_SITES = 2
 # chr1 100 200 is BED; chr1 100, chr1:100 and chr1:100-200 count from 1.
-BED = re.compile(r"(\S+)\s+(\d{1,10})\s+(\d{1,10})(?:\s|$)")
+BED = re.compile(r"([^\s:]+)\s+(\d{1,10})\s+(\d{1,10})(?:\s|$)")
 POSITION = re.compile(r"(\S+?)(?::|\s+)(\d{1,10})(?:-(\d{1,10}))?(?:\s|$)")
 JOINED = re.compile(r"(chr\w+?)[_.](\d{1,10})()(?:\s|$)", flags=re.IGNORECASE)
 NOT_ROWS = ("#", "track", "browser")
