@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from aligners import bismark, build_founders, trim
+from aligners import FASTQ, bismark, build_founders, trim
 from epiclock.io.counts import read_counts
 from epiclock.io.genome import cpg_positions, write_fasta
 from epiclock.reads.founders.sets import OUTBRED_FOUNDERS
@@ -84,18 +84,21 @@ def main(folder: Path, figure: Path) -> None:
     write_fastq([folder / "raw.fq.gz"], reads)
 
     trim(folder, "raw.fq.gz")
-    fastq, panel = "reads_trimmed.fq.gz", ("--panel", "panel")
+    panel = "--panel", "panel"
     bams = []
     for name in build_founders(folder):
-        bismark(folder, name, folder / "founders" / f"{name}.fa", "--ambig_bam", fastq)
+        bismark(folder, name, folder / "founders" / f"{name}.fa", "--ambig_bam", FASTQ)
         bams += [f"{name}.bam", f"{name}.ambig.bam"]
-    select = "epiclock", "founders", "select", *bams, "--fastq", fastq, *panel
+    select = "epiclock", "founders", "select", *bams, "--fastq", FASTQ, *panel
     measure(*select, "--out", "selected.bam", cwd=folder)
+    measure("epiclock", "index", "genome.fa", *panel, "--out", "index", cwd=folder)
+    measure("epiclock", "align", FASTQ, "--index", "index", "--out", "cutsite.bam", cwd=folder)
 
     truth = true_sites(founders, haplotypes, levels)
     results = {
         "Reference only": measured_sites(folder, truth, "C57BL_6J.bam"),
         "Founders, Bismark": measured_sites(folder, truth, "selected.bam", *panel),
+        "Founders, cut-site aligner": measured_sites(folder, truth, "cutsite.bam", *panel),
     }
     rows = []
     for kind in KINDS:

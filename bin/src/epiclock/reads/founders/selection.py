@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import groupby, islice
-from operator import attrgetter
+from operator import attrgetter, ne
 from pathlib import Path
 from typing import cast
 
@@ -26,11 +26,9 @@ from epiclock.reads.founders.panel import TIED_TAG, Panel
 from epiclock.reads.founders.rule import FATES, PLACED, Hits, choose_founders
 from epiclock.reads.founders.sets import match_founders
 
-BATCH_READS = 10_000
+BATCH_READS = 500
 SORT_MEMORY = "256M"
 BISMARK_ENDING = re.compile(r"(_pe)?(\.ambig)?\.bam$")
-MD_MISMATCH = re.compile(r"(?<=\d)[A-Za-z]")
-CONVERSION_CALLS = str.maketrans("", "", "zxhu")
 
 
 @dataclass(slots=True)
@@ -56,17 +54,20 @@ def edit_distance(record: AlignedSegment) -> int:
     if not record.has_tag("XR"):
         return int(record.get_tag("NM"))
     calls = cast(str, record.get_tag("XM"))
-    converted = len(calls) - len(calls.translate(CONVERSION_CALLS))
-    if record.get_tag("NM") == converted:
+    if record.get_tag("NM") == sum(map(calls.count, "zxhu")):
         return 0
     cytosine, thymine = list(cast(str, record.get_tag("XG")))
-    mismatches = MD_MISMATCH.findall(cast(str, record.get_tag("MD")))
-    distance = len(mismatches) - converted
-    distance += sum(n for op, n in record.cigartuples or () if op in (pysam.CINS, pysam.CDEL))
-    if thymine in mismatches:
-        read = record.query_sequence or ""
-        pairs = record.get_aligned_pairs(matches_only=True, with_seq=True)
-        distance -= sum(read[at] == cytosine for at, _, base in pairs if base == thymine.lower())
+    read = (record.query_sequence or "").replace(cytosine, thymine)
+    genome = record.get_reference_sequence().upper().replace(cytosine, thymine)
+    distance = 0
+    for operation, size in record.cigartuples or ():
+        if operation == pysam.CINS:
+            distance, read = distance + size, read[size:]
+        elif operation == pysam.CDEL:
+            distance, genome = distance + size, genome[size:]
+        else:
+            distance += sum(map(ne, read[:size], genome))
+            read, genome = read[size:], genome[size:]
     return distance
 
 
