@@ -2,7 +2,7 @@
 
     python benchmarks/pan_signal.py FOLDER [CPGS] [PEER_CPGS]
 
-The peer reads only the first PEER_CPGS rows, and its time is scaled up to the whole file.
+The peers read only the first PEER_CPGS rows, and their times are scaled up to the whole file.
 """
 
 import sys
@@ -18,7 +18,20 @@ from measure import measure, print_table
 
 GENES, CHROMOSOMES, LENGTH = 17_602, 22, 130_000_000
 FAST = {"method": "gzip", "compresslevel": 1}
-PEER = """
+# As one would write it: pandas makes BED of the calls, and the genes are intersected with them.
+USUAL = """
+import sys, pandas, pybedtools
+calls = pandas.read_csv(sys.argv[1], sep="\\t", header=None)
+calls[3] = calls[4] / (calls[4] + calls[5])
+cpgs = pybedtools.BedTool.from_dataframe(calls[[0, 1, 2, 3]])
+table = pybedtools.BedTool(sys.argv[2]).intersect(cpgs, wa=True, wb=True).to_dataframe(
+    disable_auto_names=True, header=None
+)
+table[7].groupby(table[3]).mean().to_pickle(sys.argv[3])
+pybedtools.cleanup()
+"""
+# The quickest that we found: bedtools streams ready-made BED past the genes.
+STREAMING = """
 import sys, pybedtools
 cpgs, genes = (pybedtools.BedTool(path) for path in sys.argv[1:3])
 table = cpgs.intersect(genes, wa=True, wb=True).to_dataframe(
@@ -63,19 +76,18 @@ def main(folder, cpgs=28_000_000, peer_cpgs=3_000_000):
     covered = simulate(folder, cpgs, peer_cpgs)
     options = "--gtf", "genes.gtf", "--genome", "hg38", "--out", "genes.parquet"
     ours = measure("epiclock", "pan", "signal", "sheet.csv", *options, cwd=folder)
-    peer = measure(sys.executable, "-c", PEER, "first.bed.gz", "genes.bed", "peer.pkl", cwd=folder)
     start_up = measure(sys.executable, "-c", "import pybedtools, pandas").cpu_seconds
-    scaled = start_up + (peer.cpu_seconds - start_up) * cpgs / peer_cpgs
-    rows = [
-        ("epiclock", cpgs, ours.cpu_seconds, ours.peak_gb),
-        ("pybedtools", peer_cpgs, peer.cpu_seconds, peer.peak_gb),
-        ("pybedtools, extrapolated", cpgs, scaled, ""),
-    ]
-    print_table(["Tool", "CpGs", "CPU s", "Peak GB"], rows)
+    rows = [("epiclock", cpgs, ours.cpu_seconds, ours.peak_gb, ours.cpu_seconds, 1.0)]
+    for name, script in {"pybedtools": USUAL, "pybedtools, streaming": STREAMING}.items():
+        files = "first.bed.gz", "genes.bed", "peer.pkl"
+        peer = measure(sys.executable, "-c", script, *files, cwd=folder)
+        whole = start_up + (peer.cpu_seconds - start_up) * cpgs / peer_cpgs
+        rows.append((name, peer_cpgs, peer.cpu_seconds, peer.peak_gb, whole, whole / rows[0][2]))
+    print_table(["Tool", "CpGs", "CPU s", "Peak GB", "CPU s for all", "Ratio"], rows)
     matrix = read_gene_matrix(folder / "genes.parquet", np.float64)
     values = pd.Series(matrix.values[0], matrix.annotation.genes["gene_id"])
     gap = (values - pd.read_pickle(folder / "peer.pkl"))[covered].abs()
-    print(f"\n{scaled / ours.cpu_seconds:.1f} times; {gap.count()} genes agree to {gap.max():.1e}")
+    print(f"\n{gap.count()} genes agree to {gap.max():.1e}")
 
 
 if __name__ == "__main__":

@@ -55,9 +55,9 @@ def synchrony(predictions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         for layer in in_order(paired):
             gaps += [(species, layer, *gap) for gap in _adjusted_gaps(donors[layer]).items()]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "p"])
-    table["p_holm"] = table.groupby("species")["p"].transform(holm)
+    table["p_holm"] = holm(table["p"])
     return (
-        table.assign(significant=table["p_holm"] < ALPHA),
+        table.assign(significant=(table["p_holm"] < ALPHA) & (table["slope"] > 0)),
         pd.DataFrame(gaps, columns=["species", "layer", "donor", "gap"]),
     )
 
