@@ -17,6 +17,8 @@ process FETCH_CLOCK {
     script:
     """
     # Sources ${task.ext.sources}
+    # A container may have no home folder for the download to be kept in.
+    [[ -w \${HOME:-} ]] || export XDG_CACHE_HOME=.
     epiclock clocks ${flags(fetch: name, out: name + '.clock')}
     """
 

@@ -10,6 +10,7 @@ process REPORT {
     input:
     path folders, stageAs: 'run/*', arity: '0..*'
     path gwas, stageAs: 'run/gwas/*', arity: '0..*'
+    path pan, stageAs: 'run/pan/*', arity: '0..*'
     path qc, stageAs: 'run/qc/*', arity: '0..*'
     path info, stageAs: 'run/pipeline_info/*'
 

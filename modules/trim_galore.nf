@@ -16,9 +16,12 @@ process TRIM_GALORE {
     tuple val('Trim Galore'), eval('trim_galore --version | grep -Eo -m1 "[0-9]+([.][0-9]+)+"'), topic: versions
 
     script:
+    // A last A is taken for adapter. In reads of a copied strand an A is an unmethylated call, so
+    // their last base would read as always methylated, and is clipped.
+    def paired = meta.library == 'nugen' ? '--paired' : '--paired --three_prime_clip_R2 1'
     def by_library = [
         rrbs: '--rrbs',
-        rrbs_nondirectional: '--rrbs --non_directional',
+        rrbs_nondirectional: '--rrbs --non_directional --three_prime_clip_R1 1',
         nugen: '--adapter AGATCGGAAGAGC' + (meta.single_end ? '' : ' --adapter2 AAATCAAAAAAAC'),
     ]
     // Reports take the names of the input files.
@@ -26,7 +29,7 @@ process TRIM_GALORE {
     def links = [reads, names].transpose().collect { fastq, name -> "ln -s ${quote(fastq)} ${name}" }
     """
     ${links.join('; ')}
-    RUST_BACKTRACE=0 trim_galore ${by_library[meta.library] ?: ''} ${meta.single_end ? '' : '--paired'} \\
+    RUST_BACKTRACE=0 trim_galore ${by_library[meta.library] ?: ''} ${meta.single_end ? '' : paired} \\
         --no_poly_g --fastqc --cores ${task.cpus} --basename ${meta.run} --output_dir . ${names.join(' ')}
     rm ${names.join(' ')}
     """

@@ -41,8 +41,9 @@ workflow INPUTS {
         .combine(CHECK_FILES.out.problems.flatMap { list -> readJson(list) }.toSortedList().map { faults -> [faults] })
         .map { named, plan_file, cohort_file, faults ->
             def plan = readJson(plan_file)
-            stopOn(problems + fileProblems(named) + faults + plan.problems + runProblems(plan.runs, named, settings) + columnProblems(cohort_file, settings))
-            [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(plan.runs, named.input.parent, settings), cohort: cohort_file]
+            def described = withReferences(plan.runs, settings)
+            stopOn(problems + fileProblems(named) + faults + plan.problems + runProblems(described, named, settings) + columnProblems(cohort_file, settings))
+            [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(described, named.input.parent), cohort: cohort_file]
         }
         .toList()
         .map { all -> all[0] }
@@ -61,9 +62,20 @@ def readJson(path) {
     return new groovy.json.JsonSlurper().parseText(path.getText('UTF-8'))
 }
 
-// The prefix of the parameters that name a run's genome.
-def referencePrefix(run, settings) {
-    return settings.workflow == 'pan' && run.species == 'human' && settings.human_gtf ? 'human_' : ''
+// Gives each run the prefix of the parameters that name its genome.
+def withReferences(runs, settings) {
+    def apart = settings.workflow == 'pan' && (settings.human_gtf || runs.any { run -> run.species == 'mouse' })
+    return runs.collect { run -> run + [reference: apart && run.species == 'human' ? 'human_' : ''] }
+}
+
+def annotationProblems(runs, settings) {
+    if (settings.workflow != 'pan' || settings.clocks) {
+        return []
+    }
+    def gtfs = runs.collect { run -> run.reference + 'gtf' }.unique()
+    return (gtfs + (gtfs.size() > 1 ? ['orthologs'] : []))
+        .findAll { name -> !settings[name] }
+        .collect { name -> "--${name} is missing. The pan workflow needs each species' genes, and orthologs if there are two." }
 }
 
 def runProblems(runs, named, settings) {
@@ -73,14 +85,14 @@ def runProblems(runs, named, settings) {
             .collect { problem -> "${named.input.name}, row ${run.row} (sample ${run.sample}) ${problem}" }
     }
     def unreferenced = runs
-        .findAll { run -> run.kind in ['fastq', 'bam'] && !named[referencePrefix(run, settings) + 'fasta'] }
-        .unique { run -> referencePrefix(run, settings) }
-        .collect { run -> "--${referencePrefix(run, settings)}fasta is missing. Row ${run.row} holds reads, which need the reference genome." }
+        .findAll { run -> run.kind in ['fastq', 'bam'] && !named[run.reference + 'fasta'] }
+        .unique { run -> run.reference }
+        .collect { run -> "--${run.reference}fasta is missing. Row ${run.row} holds reads, which need the reference genome." }
     def outbred = runs.find { run -> run.kind == 'fastq' && run.strain.equalsIgnoreCase('DO') }
     def unfounded = outbred && !settings.founder_vcf && !settings.founder_genomes
         ? ["--founder_vcf is missing. Row ${outbred.row} is a DO mouse, whose reads are aligned to its founders."]
         : []
-    return missing + unreferenced + unfounded
+    return missing + unreferenced + unfounded + annotationProblems(runs, settings)
 }
 
 def columnProblems(cohort, settings) {
@@ -96,7 +108,7 @@ def columnProblems(cohort, settings) {
 }
 
 // A meta holds only what changes how reads are processed, so that other edits realign nothing.
-def describeRuns(runs, folder, settings) {
+def describeRuns(runs, folder) {
     return runs
         .groupBy { run -> run.id }
         .collectMany { id, replicates ->
@@ -110,7 +122,7 @@ def describeRuns(runs, folder, settings) {
                     umi: run.umi,
                     strain: run.strain,
                     single_end: run.paths.size() == 1,
-                    reference: referencePrefix(run, settings),
+                    reference: run.reference,
                 ]
                 [meta, run.paths.collect { path -> locate(folder, path) }]
             }

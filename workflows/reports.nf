@@ -13,11 +13,13 @@ workflow REPORTS {
     logs // the trimmers' and aligners' reports
     folders // result folders, such as matrix and clocks
     gwas // the files of the gwas folder
+    pan // the files and folders of the pan folder
+    human_genome // value: the build of the human samples, if they have their own
     settings // the parameters
 
     main:
     def all_logs = logs.flatten().toSortedList { log_file -> log_file.name }
-    def qc = QC(cohort, counts, all_logs, flags(genome: settings.genome))
+    def qc = QC(cohort, counts, all_logs, human_genome.map { build -> flags(genome: settings.genome, human_genome: build) })
     MULTIQC(all_logs.filter { found -> found }, qc)
 
     def versions = channel
@@ -29,5 +31,5 @@ workflow REPORTS {
     def info = RUN_INFO(cohort, versions, parameters)
 
     emit:
-    REPORT(folders.toSortedList { folder -> folder.name }, gwas.toSortedList { table -> table.name }, qc, info)
+    REPORT(folders.toSortedList { folder -> folder.name }, gwas.toSortedList { table -> table.name }, pan.toSortedList { item -> item.name }, qc, info)
 }

@@ -1,6 +1,7 @@
 """Other people's data, through the whole pipeline."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -40,3 +41,23 @@ def test_one_sample_gives_counts_and_says_why_there_is_no_clock(tmp_path, real_d
     assert not list(run.results.glob("clocks/*.clock"))
     assert "No clock was trained" in run.output
     assert "no clock" in (run.results / "report.html").read_text().lower()
+
+
+def test_a_published_clock_gives_ages_and_tests_without_training(tmp_path, real_data):
+    # The table is in the cache, so nothing is downloaded.
+    table = real_data / "clocks/Thompson2018_SuppTable1_elasticnet.txt"
+    shutil.copy(table, tmp_path / "Thompson2018-ElasticNet_aging_clock.txt")
+    sheet = pd.read_csv(real_data / "mouse_blood/samplesheet.csv")
+    sheet["calls"] = [real_data / "mouse_blood" / path for path in sheet["calls"]]
+    sheet["experiment"] = "placebo"
+    sheet["group"] = np.resize(["control", "treated"], len(sheet))
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    arguments = ("--input", "sheet.csv", "--clocks", "thompson2018", "--reference", "all")
+    run = run_pipeline(tmp_path, *arguments, env={"EPICLOCK_CACHE": str(tmp_path)})
+
+    assert not run.processes() & {"MATRIX", "TRAIN"}
+    ages = pd.read_csv(run.results / "clocks/predictions.tsv", sep="\t")
+    assert list(ages["sample"]) == list(sheet["sample"])
+    assert ages["age"].corr(ages["predicted_age"]) >= 0.65
+    assert len(pd.read_csv(run.results / "acceleration/tests.tsv", sep="\t")) >= 1
+    assert "Thompson" in (run.results / "report.html").read_text()

@@ -1,5 +1,7 @@
 """The `epiclock` command. Each subcommand is the module of its name in this package."""
 
+import atexit
+import gc
 import importlib
 import logging
 import pkgutil
@@ -56,6 +58,10 @@ def build_app(wanted: str = "") -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit: 0 on success, 2 for bad input, 1 for a fault of the machine."""
+    # Importing the numerical libraries makes many objects and no garbage. Looking for it, then
+    # and at exit, takes a quarter of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     logger = logging.getLogger("epiclock")
     logger.setLevel(logging.INFO)
