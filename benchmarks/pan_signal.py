@@ -68,12 +68,12 @@ def simulate(folder, cpgs, peer_cpgs):
     first = pd.read_csv(folder / "methylome.cov.gz", sep="\t", header=None, nrows=peer_cpgs)
     first[1] -= 1
     first.to_csv(folder / "first.bed.gz", sep="\t", header=False, index=False, compression=FAST)
-    return genes["id"][genes["chrom"].isin(first[0].unique()[:-1])]
 
 
 def main(folder, cpgs=28_000_000, peer_cpgs=3_000_000):
     folder.mkdir(parents=True, exist_ok=True)
-    covered = simulate(folder, cpgs, peer_cpgs)
+    if not (folder / "first.bed.gz").exists():
+        simulate(folder, cpgs, peer_cpgs)
     options = "--gtf", "genes.gtf", "--genome", "hg38", "--out", "genes.parquet"
     ours = measure("epiclock", "pan", "signal", "sheet.csv", *options, cwd=folder)
     start_up = measure(sys.executable, "-c", "import pybedtools, pandas").cpu_seconds
@@ -86,7 +86,9 @@ def main(folder, cpgs=28_000_000, peer_cpgs=3_000_000):
     print_table(["Tool", "CpGs", "CPU s", "Peak GB", "CPU s for all", "Ratio"], rows)
     matrix = read_gene_matrix(folder / "genes.parquet", np.float64)
     values = pd.Series(matrix.values[0], matrix.annotation.genes["gene_id"])
-    gap = (values - pd.read_pickle(folder / "peer.pkl"))[covered].abs()
+    whole_chromosomes = [f"chr{n + 1}" for n in range(peer_cpgs // (cpgs // CHROMOSOMES))]
+    covered = matrix.annotation.genes["human_chrom"].isin(whole_chromosomes).to_numpy()
+    gap = (values[covered] - pd.read_pickle(folder / "peer.pkl")).abs()
     print(f"\n{gap.count()} genes agree to {gap.max():.1e}")
 
 

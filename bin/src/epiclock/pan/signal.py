@@ -43,12 +43,16 @@ class GeneBodies:
 
     def _sums(self, chromosomes: Sequence[str], starts: Ints, ends: Ints, values: Floats) -> Floats:
         """The sum and number of values in each gene, from half-open intervals sorted by start."""
-        codes = pd.Index(chromosomes).get_indexer(self.chromosomes)[self.codes]
-        offsets = codes.astype(np.int64) << POSITION_BITS
-        gene_starts = offsets + self.starts
+        index = {name: code for code, name in enumerate(chromosomes)}
+        codes = np.array([index.get(name, -1) for name in self.chromosomes])[self.codes]
+        genes = np.flatnonzero(codes >= 0)
+        offsets = codes[genes].astype(np.int64) << POSITION_BITS
+        gene_starts = offsets + self.starts[genes]
         first = np.searchsorted(np.maximum.accumulate(ends), gene_starts, "right")
-        last = np.searchsorted(starts, offsets + self.ends)
-        return _range_sums(first, last, gene_starts, ends, values)
+        last = np.searchsorted(starts, offsets + self.ends[genes])
+        sums = np.zeros((2, len(codes)))
+        sums[:, genes] = _range_sums(first, last, gene_starts, ends, values)
+        return sums
 
 
 @kernel
