@@ -71,7 +71,7 @@ def test_a_bad_fastq_stops_the_run_and_resume_keeps_the_others(tmp_path, fastqs,
     assert not (failed.results / "report.html").exists()
 
     shutil.copy(fastqs[0], bad)
-    mended = run_pipeline(tmp_path, *arguments, "-resume", "--chunk_reads", 1000)
+    mended = run_pipeline(tmp_path, *arguments, "-resume", "--chunk_reads", 4000)
     assert "TRIM_GALORE (good.1)" in mended.tasks("CACHED")
     assert "BISMARK_INDEX" not in mended.processes()
     assert "BISMARK_ALIGN (good.1.part2)" in mended.tasks()

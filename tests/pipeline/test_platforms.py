@@ -5,6 +5,7 @@ in every engine and on SLURM.
 """
 
 import os
+import resource
 import shutil
 import subprocess
 
@@ -100,3 +101,21 @@ def test_a_stub_run_reaches_the_report(tmp_path):
     run = run_pipeline(tmp_path, "-profile", "test", "--simulate", SMALL, "--pylmm", "-stub-run")
     assert run.processes() >= {"BISMARK_ALIGN", "TRAIN", "PYLMM", "REPORT"}
     assert (run.results / "report.html").read_text() == ""
+
+
+@on_request
+def test_two_thousand_samples_meet_no_limit_on_arguments_or_open_files(tmp_path, epiclock):
+    epiclock("simulate", "counts", "--samples", 2000, "--sites", 200, "--out", tmp_path / "in")
+    # Tasks may open 256 files, as on macOS, and Nextflow 1,024, as on Linux.
+    (tmp_path / "run.config").write_text("process.beforeScript = 'ulimit -Sn 256'")
+    options = ("--min_cpgs", 10, "--model", "elastic_net", "--cv", "none", "--train_tasks", 1)
+    arguments = ("--input", "in/samplesheet.csv", "-c", "run.config", "--max_cpus", 1, *options)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
+    try:
+        run = run_pipeline(tmp_path, *arguments, env={"NXF_OPTS": "-XX:-MaxFDLimit"})
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    assert len(list((run.results / "counts").iterdir())) == 2000
+    assert len(pd.read_csv(run.results / "matrix/samples.tsv", sep="\t")) == 2000
+    assert (run.results / "report.html").exists()
