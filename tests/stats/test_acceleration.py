@@ -55,16 +55,30 @@ def test_figures_are_those_of_scipy_and_statsmodels(run):
     table = animals({"control": 0, "CR": -3}, sex=["F", "M"] * 8)
     found, tests = run(table)
     control, treated = np.split(found["acceleration"].to_numpy(), 2)
-    interval = stats.ttest_ind(treated, control, equal_var=False).confidence_interval()
+    plain = smf.ols("predicted_age ~ age_months + (group == 'CR')", table).fit()
     fit = smf.ols("predicted_age ~ sex + age_months + (group == 'CR')", table).fit()
     term = "group == 'CR'[T.True]"
     test = tests.iloc[0]
     assert test["p"] == pytest.approx(stats.kruskal(treated, control).pvalue, rel=1e-5)
-    assert test["effect"] == pytest.approx(treated.mean() - control.mean(), rel=1e-5)
-    assert (test["lower"], test["upper"]) == pytest.approx(interval, rel=1e-5)
+    assert test["effect"] == pytest.approx(plain.params[term], rel=1e-5)
+    np.testing.assert_allclose([test["lower"], test["upper"]], plain.conf_int().loc[term], 1e-5)
     assert test["adjusted_effect"] == pytest.approx(fit.params[term], rel=1e-5)
     assert test["adjusted_p"] == pytest.approx(fit.pvalues[term], rel=1e-5)
     assert test["finding"] == "younger"
+
+
+def test_groups_of_one_age_get_welchs_interval(run):
+    table = animals({"control": 0, "CR": -3}, age_months=9)
+    control, treated = np.split(table["predicted_age"].to_numpy(), 2)
+    interval = stats.ttest_ind(treated, control, equal_var=False).confidence_interval()
+    test = run(table)[1].iloc[0]
+    assert (test["lower"], test["upper"]) == pytest.approx(interval, rel=1e-5)
+
+
+def test_the_line_in_age_absorbs_none_of_the_effect(run):
+    ages = [6, 8, 10, 12, 14, 10, 12, 14, 16, 18]
+    parts = [animals({"control": 0, "CR": -4}, 5, 1, name, 0.01, age_months=ages) for name in "ab"]
+    np.testing.assert_allclose(run(pd.concat(parts))[1]["effect"], [-4] * 3, atol=0.05)
 
 
 def test_planted_restriction_and_dwarfism_are_found_and_rapamycin_is_not(run):

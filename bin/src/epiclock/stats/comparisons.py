@@ -94,12 +94,17 @@ def _test(animals: Animals, treated: Bools, paired: bool) -> Outcome:
     values, contrast = animals.table["acceleration"].to_numpy(), treated.astype(float)
     blocks = pd.factorize(animals.table["donor" if paired else "line"])[0]
     given = indicators(pd.Series(blocks))
-    if _needs_blocks(blocks, treated):
-        effect = regress(values, contrast, given)
+    predicted = animals.table["predicted_age"].to_numpy()
+    lines = np.hstack([given, animals.covariates["batch"], animals.covariates["age"]])
+    blocked = _needs_blocks(blocks, treated)
+    if blocked:
         z = rank_score(residuals(values, given), treated, blocks)
     else:
-        effect = _welch(values[treated], values[~treated])
         z = rank_score(values, treated, np.zeros_like(blocks))
+    effect = _welch(values[treated], values[~treated])
+    if blocked or animals.covariates["age"].any():
+        # A line fitted without the groups absorbs part of their difference, so it is fitted again.
+        effect = regress(predicted, contrast, lines) or {"effect": effect["effect"]}
     row = effect | {"z": z, "p": 2 * stats.norm.sf(abs(z)), "status": "tested"}
     weighted = animals.table.assign(weight=residuals(contrast, given), treated=treated)
     adjusted = _as_adjusted(animals.adjusted(contrast, given))
