@@ -94,6 +94,12 @@ def test_only_identical_names_merge_and_ages_take_the_commonest_unit(tmp_path):
     assert sheet.samples.loc["A_B_1", ["batch", "donor"]].tolist() == ["s/t", "A_B_1"]
 
 
+def test_null_and_minus_are_levels_of_a_design(tmp_path):
+    content = "sample,group,cre,diet,tissue\na,wt,+,HF,liver\nb,null,-,-,null\n"
+    second = sheet_of(tmp_path, content).samples.loc["b"]
+    assert second[["group", "cre", "diet", "tissue"]].tolist() == ["null", "-", "", ""]
+
+
 def test_awkward_names_survive_the_plan_and_get_safe_ids(tmp_path, epiclock):
     calls = [f"s3://bucket/{number}.cov" for number in range(len(AWKWARD))]
     table = pd.DataFrame({"sample": AWKWARD, "calls": calls, "age_days": 7, "diet": "HF"})

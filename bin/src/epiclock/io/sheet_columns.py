@@ -114,9 +114,17 @@ def _resembles(typed: str, name: str) -> bool:
     return similarity > 0.82 or sorted(typed) == sorted(plain)
 
 
+def _levels_like_blanks(column: str, texts: Sequence[str]) -> set[str]:
+    """In a design, `null` is a knockout, and `-` beside `+` is a level."""
+    if column in KNOWN_COLUMNS and column not in ("group", "strain"):
+        return set()
+    return {"null", "-", "--", "\u2013"} if any(set(text) == {"+"} for text in texts) else {"null"}
+
+
 def one_spelling(column: str, texts: Sequence[str], samples: Set[str]) -> list[str]:
     """Blanks for NA, and the commonest spelling for values that differ only in case or spacing."""
-    texts = ["" if is_missing(text) else text for text in texts]
+    meant = _levels_like_blanks(column, texts)
+    texts = ["" if is_missing(text) and text.lower() not in meant else text for text in texts]
     if column not in CASELESS_COLUMNS:
         return texts
     variants: dict[str, list[str]] = defaultdict(list)
