@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from epiclock.stats.acceleration import age_acceleration
+from epiclock.stats.linear import residuals
+from epiclock.stats.ranks import rank_score
 
 
 def animals(groups, size=8, seed=1, experiment="diet", noise=1.0, **columns):
@@ -248,3 +250,18 @@ def test_p_values_are_uniform_without_an_effect(run):
     for _, rows in tests.groupby("group"):
         assert stats.kstest(rows["p"], "uniform").pvalue > 0.01
         assert stats.kstest(rows["adjusted_p"], "uniform").pvalue > 0.01
+
+
+def test_small_batches_of_matched_ages_keep_the_rank_test_calibrated(run):
+    ages, batches = np.tile([6, 20], 12), np.tile(np.repeat(np.arange(6), 2), 2)
+    table = animals({"control": 0, "CR": 0}, 12, age_months=ages, batch=batches)
+    treated, within = (table["group"] == "CR").to_numpy(), np.eye(6)[batches]
+    lines = np.hstack([within, within * ages[:, None]])
+
+    def score(predicted):
+        return rank_score(residuals(predicted, lines), treated, lines)
+
+    assert run(table)[1]["z"][0] == pytest.approx(score(table["predicted_age"].to_numpy()))
+    scores = [score(noise) for noise in np.random.default_rng(1).normal(size=(2000, 24))]
+    assert np.var(scores) == pytest.approx(1, abs=0.1)
+    assert 0.03 < np.mean(np.abs(scores) > 1.96) < 0.06

@@ -98,9 +98,9 @@ def _test(animals: Animals, treated: Bools, paired: bool) -> Outcome:
     lines = np.hstack([given, animals.covariates["batch"], animals.covariates["age"]])
     blocked = _needs_blocks(blocks, treated)
     if blocked:
-        z = rank_score(residuals(values, given), treated, blocks)
+        z = rank_score(residuals(predicted, lines), treated, lines)
     else:
-        z = rank_score(values, treated, np.zeros_like(blocks))
+        z = rank_score(values, treated, np.ones((len(values), 1)))
     effect = _welch(values[treated], values[~treated])
     if blocked or animals.covariates["age"].any():
         # A line fitted without the groups absorbs part of their difference, so it is fitted again.

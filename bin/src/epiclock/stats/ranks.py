@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy import stats
 
-from epiclock.arrays import Bools, Floats, Ints
+from epiclock.arrays import Bools, Floats
+from epiclock.stats.linear import is_spanned, residuals
 
 # With fewer ways to assign the animals, no outcome is as rare as 5%, whatever chi-squared says.
 FEWEST_ASSIGNMENTS = 40
@@ -15,24 +16,21 @@ def is_tiny(treated: Bools) -> bool:
     return math.comb(len(treated), int(treated.sum())) < FEWEST_ASSIGNMENTS
 
 
-def rank_score(values: Floats, treated: Bools, blocks: Ints) -> float:
-    """Positive if the treated rank higher. In one block, its square is Kruskal and Wallis's H.
+def rank_score(values: Floats, treated: Bools, design: Floats) -> float:
+    """Positive if the treated rank higher. With only an intercept, its square is Kruskal-Wallis H.
 
-    With more blocks, mean and variance are those of shuffling the groups within each.
+    Any further columns, such as batches and their slopes, each cost a degree of freedom.
     """
     # Equal predictions must stay tied through the rounding errors of a fit.
     ranks = stats.rankdata(values.round(9))
-    score = variance = 0.0
-    for block in np.unique(blocks):
-        inside, chosen = ranks[blocks == block], treated[blocks == block]
-        if len(inside) > 1:
-            score += (inside[chosen] - inside.mean()).sum()
-            variance += chosen.sum() * (~chosen).sum() / len(inside) * inside.var(ddof=1)
-    if not variance:
+    if is_spanned(ranks, design) or is_spanned(treated.astype(float), design):
         return 0.0
+    left, contrast = residuals(ranks, design), residuals(treated.astype(float), design)
+    score = float(left @ contrast)
     if is_tiny(treated):
         return math.copysign(stats.norm.isf(_exact_p(ranks, treated) / 2), score)
-    return score / math.sqrt(variance)
+    freedom = len(ranks) - np.linalg.matrix_rank(design)
+    return score / math.sqrt((left @ left) * (contrast @ contrast) / freedom)
 
 
 def _exact_p(ranks: Floats, treated: Bools) -> float:
