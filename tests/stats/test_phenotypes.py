@@ -73,3 +73,10 @@ def test_training_rows_alone_give_no_phenotype(run, panel, tmp_path):
     run(panel, predictions=fitted, status=2)
     assert run(panel, "--allow-empty", predictions=fitted).empty
     assert "no held-out prediction" in (tmp_path / "no_phenotypes.txt").read_text()
+
+
+def test_any_column_of_the_sheet_can_be_a_covariate(run, panel):
+    panel["Weight (g)"] = np.arange(len(panel)) + 20
+    found = run(panel.assign(exclude=["tumour"] + [""] * 12))
+    assert found["weight_g"].tolist() == panel["Weight (g)"][1:].tolist()
+    assert set(found["age_months"]) == {4}

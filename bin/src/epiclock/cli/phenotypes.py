@@ -34,12 +34,18 @@ def command(
     from epiclock.io.genotypes import read_individuals
     from epiclock.io.sheet import read_sheet
     from epiclock.io.tables import write_table
-    from epiclock.stats.phenotypes import add_phenotype, choose_clock, individual_means
+    from epiclock.stats.phenotypes import (
+        add_phenotype,
+        choose_clock,
+        individual_means,
+        with_covariates,
+    )
     from epiclock.stats.predictions import read_predictions
     from epiclock.stats.pylmm import write_pylmm_table
 
     log = logging.getLogger(__name__)
-    rows = choose_clock(read_predictions(predictions, read_sheet(samples, age_unit)), clock)
+    sheet = read_sheet(samples, age_unit)
+    rows = choose_clock(read_predictions(predictions, sheet), clock)
     chosen = {name: value for name, value in (("study", study), ("tissue", tissue)) if value}
     rows = add_phenotype(rows, read_individuals(genotypes) if genotypes else None, chosen)
     used = rows[rows["reason"] == ""]
@@ -49,7 +55,8 @@ def command(
     if used.empty and not allow_empty:
         raise InputError(f"{predictions}: {empty}")
     means = individual_means(used)
-    write_table(out / "phenotypes.tsv", used.assign(strain=used["individual"])[COLUMNS])
+    table = used.assign(strain=used["individual"])[COLUMNS]
+    write_table(out / "phenotypes.tsv", with_covariates(table, sheet))
     write_table(
         out / "phenotype_samples.tsv", rows[["sample", "individual", "phenotype", "reason"]]
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from epiclock.errors import InputError
+from epiclock.io.sheet import Sheet
 from epiclock.stats.acceleration import add_acceleration
 from epiclock.stats.traits import match_individuals
 
@@ -54,6 +55,14 @@ def add_phenotype(
 def individual_means(used: pd.DataFrame) -> pd.Series:
     by_animal = used.groupby(["individual", "donor"], sort=False)["phenotype"].mean()
     return by_animal.groupby(level=0, sort=False).mean()
+
+
+def with_covariates(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+    """Add the sheet's other columns, any of which a scan may be asked to adjust for."""
+    named = sheet.samples.drop(columns="id")
+    if sheet.unit:
+        named[f"age_{sheet.unit}"] = named["age"]
+    return table.join(named.drop(columns=table.columns, errors="ignore"), on="sample")
 
 
 def _leave_out(rows: pd.DataFrame, which: pd.Series, reason: str) -> None:
