@@ -12,6 +12,7 @@ from epiclock.io.plink import Genotypes, pack
 from epiclock.stats.markers import Markers
 from epiclock.stats.peaks import top_peaks
 from epiclock.stats.scan import ScanSettings, scan
+from epiclock.stats.traits import match_individuals
 from support import needs
 
 STRAINS, SNPS, LOCUS = 150, 2000, 700
@@ -197,3 +198,9 @@ def test_peaks_are_two_megabases_apart_and_unplaced_snps_are_listed():
     chromosomes, positions = np.array([[0, 0, 0, 1, 1, 1], [1, 2_000_000, 2_000_001, 1, 0, 0]])
     p = np.array([1e-9, 1e-8, 1e-7, 1e-3, 1e-5, 0.5])
     assert top_peaks(chromosomes, positions, p, 3).tolist() == [0, 2, 4, 3]
+
+
+def test_numbered_samples_are_not_taken_for_numbered_strains():
+    table = pd.DataFrame({"strain": np.arange(60) // 3, "sample": np.arange(60)})
+    places = match_individuals(table.astype(str), [str(number) for number in range(100)])
+    assert places.tolist() == table["strain"].tolist()

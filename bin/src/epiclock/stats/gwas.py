@@ -20,10 +20,9 @@ from epiclock.stats.markers import Markers
 from epiclock.stats.peaks import allele_test, genes_around, peak_genotypes, top_peaks
 from epiclock.stats.pylmm import export_pylmm
 from epiclock.stats.scan import Scan, ScanSettings, scan
-from epiclock.stats.traits import Traits
+from epiclock.stats.traits import FEWEST_INDIVIDUALS, Traits
 
 ALPHA = 0.05
-FEWEST_INDIVIDUALS = 10
 MOST_INDIVIDUALS = 20_000
 FEWEST_DEGREES_OF_FREEDOM = 5
 

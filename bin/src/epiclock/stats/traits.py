@@ -17,6 +17,7 @@ from epiclock.io.tables import read_numbers, read_table
 
 ID_COLUMNS = ("strain", "donor", "sample")
 PLINK_MISSING = "-9"
+FEWEST_INDIVIDUALS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +34,9 @@ class Traits:
 def match_individuals(table: pd.DataFrame, individuals: Sequence[str]) -> pd.Series:
     """For each row its place among `individuals`, or -1.
 
-    The join is on whichever of strain, donor and sample names the most individuals. Names that
-    differ only in case and punctuation, as C57BL/6J and C57BL_6J do, are one name.
+    The join is on the first of strain, donor and sample that names enough individuals for a scan,
+    since numbered samples can match numbered strains by chance; failing that, on the one that names
+    most. Names that differ only in case and punctuation, as C57BL/6J and C57BL_6J do, are one name.
     """
     loose = [_loose(name) for name in individuals]
     uses = Counter(loose)
@@ -45,7 +47,7 @@ def match_individuals(table: pd.DataFrame, individuals: Sequence[str]) -> pd.Ser
         for column in ID_COLUMNS
         if column in table
     ]
-    places = max(joins, key=lambda join: len(set(join) - {-1}))
+    places = max(joins, key=lambda join: min(len(set(join) - {-1}), FEWEST_INDIVIDUALS))
     copies = Counter(individuals)
     repeated = sorted({individuals[at] for at in places if at >= 0 and copies[individuals[at]] > 1})
     refuse("The genotype file", [f"two individuals are '{name}'; rename one" for name in repeated])
