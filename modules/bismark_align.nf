@@ -30,6 +30,6 @@ process BISMARK_ALIGN {
 
     stub:
     """
-    touch ${meta.piece}.bam ${meta.piece}_SE_report.txt
+    touch ${meta.piece}.bam ${meta.piece}_SE_report.txt ${options.contains('--ambig_bam') ? "${meta.piece}.ambig.bam" : ''}
     """
 }
