@@ -21,8 +21,11 @@ def assess_cohort(
     human_genome: str | None = None,
 ) -> dict[str, Quality]:
     """`reported` is by sample id. A sample without a file failed earlier, and keeps its row."""
-    samples = sheet.samples
-    require_call_files(replace(sheet, samples=samples[list(map(bool, sheet.runs_of.values()))]))
+    # ChIP-seq profiles have no methylation to assess.
+    runs = [run for run in sheet.runs if run.kind != "peaks"]
+    samples = sheet.samples.drop(list({run.sample for run in sheet.runs if run.kind == "peaks"}))
+    with_files = samples[samples.index.isin([run.sample for run in runs])]
+    require_call_files(replace(sheet, samples=with_files, runs=runs))
 
     def quality(sample: str, name: str) -> Quality:
         build = human_genome if samples.at[sample, "species"] == "human" else None
