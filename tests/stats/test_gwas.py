@@ -204,3 +204,9 @@ def test_numbered_samples_are_not_taken_for_numbered_strains():
     table = pd.DataFrame({"strain": np.arange(60) // 3, "sample": np.arange(60)})
     places = match_individuals(table.astype(str), [str(number) for number in range(100)])
     assert places.tolist() == table["strain"].tolist()
+
+
+def test_minus_nine_is_missing_when_saved_with_a_decimal_point(run, traits, tmp_path):
+    traits.loc[0, "phenotype"] = -9.0
+    run(traits)
+    assert pd.read_table(tmp_path / "individuals.tsv")["reason"][0] == "no phenotype"

@@ -16,7 +16,7 @@ from epiclock.io.numbers import parse_numbers
 from epiclock.io.tables import read_numbers, read_table
 
 ID_COLUMNS = ("strain", "donor", "sample")
-PLINK_MISSING = "-9"
+PLINK_MISSING = -9
 FEWEST_INDIVIDUALS = 10
 
 
@@ -63,7 +63,7 @@ def read_traits(path: Path, individuals: Sequence[str], covariates: Sequence[str
     names = list(dict.fromkeys(map(column_name, covariates)))
     table = read_table(path, required=("strain", "phenotype", *names))
     phenotype = pd.Series(read_numbers(path, table, "phenotype"), index=table.index)
-    phenotype = phenotype.mask(table["phenotype"] == PLINK_MISSING)
+    phenotype = phenotype.mask(phenotype == PLINK_MISSING)
     places = match_individuals(table, individuals)
     values = {name: _covariate(path, table[name]) for name in names}
     reason = pd.Series("", index=table.index)
