@@ -265,3 +265,9 @@ def test_small_batches_of_matched_ages_keep_the_rank_test_calibrated(run):
     scores = [score(noise) for noise in np.random.default_rng(1).normal(size=(2000, 24))]
     assert np.var(scores) == pytest.approx(1, abs=0.1)
     assert 0.03 < np.mean(np.abs(scores) > 1.96) < 0.06
+
+
+def test_samples_without_a_group_are_counted_in_the_note(run):
+    table = animals({"control": 0, "CR": -3})
+    table.loc[:1, "group"] = ""
+    assert run(table)[1]["note"][0] == "2 samples of the experiment have no group"

@@ -75,6 +75,8 @@ def _experiment_outcomes(samples: pd.DataFrame) -> Iterator[Outcome]:
         yield Outcome(row | {"note": note})
         return
     usable = samples[samples["acceleration"].notna()]
+    blank = (samples["group"] == "").sum()
+    ungrouped = f"{blank} samples of the experiment have no group" if blank else ""
     parts = group_parts(groups)
     pairs = [(group, CONTROL) for group in groups if group != CONTROL]
     pairs += [
@@ -87,7 +89,7 @@ def _experiment_outcomes(samples: pd.DataFrame) -> Iterator[Outcome]:
         labels = {"kind": "comparison", "group": group, "control": base, "treatment": treatment}
         outcome = compare(usable, group, base)
         members = samples[samples["group"].isin([group, base])]
-        notes = filter(None, [outcome.row["note"], *_sample_notes(members)])
+        notes = filter(None, [outcome.row["note"], *_sample_notes(members), ungrouped])
         yield _labelled(outcome, **labels, note="; ".join(notes))
     yield from _factorial_outcomes(usable, groups, parts)
 
