@@ -11,6 +11,7 @@ from epiclock.clocks.elastic_net import ElasticNet
 from epiclock.clocks.estimators import ElasticNetClock, RidgeClock
 from epiclock.clocks.folds import make_folds
 from epiclock.clocks.ridge import Ridge
+from epiclock.clocks.screening import LARGE_COHORT
 from support import needs
 
 CLOCKS = [ElasticNetClock, RidgeClock]
@@ -67,18 +68,23 @@ def test_elastic_net_is_optimal_over_every_site(seed):
 
 @pytest.mark.parametrize("solver", [ElasticNet, Ridge])
 @pytest.mark.parametrize("rule", ["min", "1se"])
-def test_large_cohort_shortcuts_give_the_literal_fit_whatever_the_held_out_age(solver, rule):
-    values, ages = cohort(400, 600, strength=0.05)
-    folds, held = make_folds(np.arange(400), 10, 1), [np.array([3]), np.array([3, 77])]
-    literal = solver(Design(values, ages, folds), rule).fit_without(held, few=False)
-    for age in (ages[3], 500):
-        ages[3] = age
-        quick = solver(Design(values, ages, folds), rule).fit_without(held, few=True)
-        for ours, theirs in zip(quick, literal, strict=True):
-            assert ours.penalty == pytest.approx(theirs.penalty)
-            assert ours.intercept + values[3] @ ours.coefficients == pytest.approx(
-                theirs.intercept + values[3] @ theirs.coefficients, abs=1e-3
-            )
+def test_large_cohort_shortcuts_give_the_literal_fit_and_ignore_the_held_out_age(solver, rule):
+    values, ages = cohort(LARGE_COHORT, 600, strength=0.05)
+    folds = make_folds(np.arange(LARGE_COHORT), 10, 1)
+    held = [np.array([3]), np.array([5, 77]), np.arange(100, 108)]
+
+    def fits(few):
+        return solver(Design(values, ages, folds), rule).fit_without(held, few)
+
+    quick = fits(few=True)
+    for ours, literal in zip(quick, fits(few=False), strict=True):
+        assert ours.penalty == pytest.approx(literal.penalty)
+        assert ours.coefficients == pytest.approx(literal.coefficients, abs=1e-3)
+    ages[3] = 500
+    changed, other, _ = fits(few=True)
+    assert changed.intercept == quick[0].intercept
+    assert np.array_equal(changed.coefficients, quick[0].coefficients)
+    assert other.intercept != quick[1].intercept
 
 
 def test_shared_scales_leave_ridge_and_its_inner_predictions_as_they_were(monkeypatch):

@@ -15,10 +15,9 @@ from epiclock.jit import vector_kernel
 # Rows are padded with zeros to whole vector registers.
 PADDING = 32
 SITES_A_BLOCK = 512
+VECTORS_A_PASS = 48
 # A variance this small, against the whole cohort's, is the rounding error of a constant.
 CONSTANT = 1e-11
-# From this many samples, one donor or inner fold more or less changes little.
-MANY_SAMPLES = 200
 NOBODY = np.empty(0, dtype=np.int64)
 
 
@@ -69,16 +68,18 @@ class Design:
             block = slice(start, start + SITES_A_BLOCK)
             self.centres[block], centred = _centred(np.array(values[:, block]))
             self.values[block, : self.count] = centred.T
-        self._sums = self._fold_sums(np.arange(self.count))
-        self._noise = CONSTANT * self._sums[:, 1].sum(axis=0) / self.count
+        self._noise = CONSTANT * np.einsum("ij,ij->i", self.values, self.values) / self.count
 
     def products(self, vectors: Sequence[Floats]) -> Floats:
-        """Each vector's product with every site, in one pass over the data."""
+        """Each vector's product with every site."""
         padded = np.zeros((-(-len(vectors) // 4) * 4, self.values.shape[1]), dtype=np.float32)
         padded[: len(vectors)] = vectors
         products = np.empty((len(padded), len(self.values)), dtype=np.float32)
         bounds = np.linspace(0, len(self.values), self.threads + 1).astype(int).tolist()
-        self.map(partial(_multiply, self.values, padded, products), bounds[:-1], bounds[1:])
+        for start in range(0, len(padded), VECTORS_A_PASS):
+            some = slice(start, start + VECTORS_A_PASS)
+            multiply = partial(_multiply, self.values, padded[some], products[some])
+            self.map(multiply, bounds[:-1], bounds[1:])
         return products[: len(vectors)]
 
     def map(self, function: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
@@ -89,7 +90,15 @@ class Design:
 
     def subsets(self, held_out: Sequence[Ints]) -> list[list[Subset]]:
         """For each set of held-out rows: the remaining samples, then those less each inner fold."""
-        return [self._family(held) for held in held_out]
+        # Sums are built up, never taken from a total, so not even rounding carries a held-out age.
+        some = np.unique(np.concatenate(held_out))
+        common = self._fold_sums(np.setdiff1d(np.arange(self.count), some))
+        families = []
+        for held in held_out:
+            sums = self._fold_sums(np.setdiff1d(some, held))
+            sums += common
+            families.append(self._family(np.setdiff1d(np.arange(self.count), held), sums))
+        return families
 
     def linear(self, subset: Subset, weights: Floats, penalty: float) -> Linear:
         """The model in the input's units, from standardised `weights`."""
@@ -105,13 +114,7 @@ class Design:
         _add_sums(self.values, rows.astype(np.uint32), self.ages[rows], bounds, sums)
         return sums
 
-    def _family(self, held: Ints) -> list[Subset]:
-        rows = np.setdiff1d(np.arange(self.count), held)
-        if self.count < MANY_SAMPLES:
-            sums = self._fold_sums(rows)
-        else:
-            sums = self._fold_sums(held)
-            np.subtract(self._sums, sums, out=sums)
+    def _family(self, rows: Ints, sums: Floats) -> list[Subset]:
         whole = sums.sum(axis=0)
         folds = self.inner_folds[rows]
         return [self._subset(None, rows, rows[:0], whole)] + [

@@ -1,18 +1,21 @@
 """The elastic-net clock: inner cross-validation, then an exact fit at the chosen penalty."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 
 import numpy as np
 
 from epiclock.arrays import Floats, Ints
 from epiclock.clocks.cohort import LinearFit
 from epiclock.clocks.design import NOBODY, Design, Linear, Subset
+from epiclock.clocks.folds import FEWEST_FOLDS
 from epiclock.clocks.penalty import GRID_POINTS, Curve, Rule, error_curve
 from epiclock.clocks.screening import ALPHA, L2_SHARE, LARGE_COHORT, Path, trace
 
-# Leaving out one donor of hundreds bends the error curve by far less than this share.
-WINDOW = 0.006
+# Penalties are traced where a guide's error is within these shares of acceptable, wider on need.
+WINDOWS = (0.008, 0.04)
+# The error must have risen by this share wherever a curve is cut short.
+RISE = 0.0015
 MOST_EXCHANGES = 20
 
 
@@ -23,8 +26,8 @@ class ElasticNet:
         self.design, self.rule = design, rule
 
     def fit(self) -> LinearFit:
-        main, *inner = self._whole
-        curve = self._curve(self._whole)
+        main, *inner = family = self._traced(NOBODY)
+        curve = self._curve(family)
         chosen = curve.choose(self.rule)
         [(intercept, coefficients, penalty)] = self._finish([(main, chosen)])
         predictions = np.empty(self.design.count)
@@ -36,24 +39,34 @@ class ElasticNet:
     def fit_without(self, held_out: Sequence[Ints], few: bool) -> list[Linear]:
         """The model, chosen by inner cross-validation, without each set of rows.
 
-        If the sets are `few` of many samples, only the bottom of each error curve is traced.
+        If the sets are `few` of many samples, one fit without any of them guides the others to the
+        bottom of their error curves. It sees no held-out age, so none can sway its own model.
         """
-        subsets, few = self.design.subsets(held_out), few and self.design.count >= LARGE_COHORT
-        families = [self._window(family) if few else self._paths(family) for family in subsets]
-        trace(self.design, [path for family in families for path in family])
-        unsure = [index for index, family in enumerate(families) if not self._enclosed(family)]
-        for index in unsure:
-            families[index] = self._paths(subsets[index])
-        trace(self.design, [path for index in unsure for path in families[index]])
-        return self._finish(
-            [(paths[0], self._curve(paths).choose(self.rule)) for paths in families]
-        )
+        subsets = self.design.subsets(held_out)
+        families: dict[int, list[Path]] = {}
+        if few and self.design.count >= LARGE_COHORT:
+            guide = self._traced(np.concatenate(held_out))
+            for margin in WINDOWS if len(guide) > FEWEST_FOLDS else ():
+                tried = self._trace_rest(subsets, families, partial(self._window, guide, margin))
+                families |= {
+                    index: paths for index, paths in tried.items() if self._enclosed(paths)
+                }
+        families |= self._trace_rest(subsets, families, self._paths)
+        ordered = [families[index] for index in range(len(subsets))]
+        return self._finish([(paths[0], self._curve(paths).choose(self.rule)) for paths in ordered])
 
-    @cached_property
-    def _whole(self) -> list[Path]:
-        paths = self._paths(self.design.subsets([NOBODY])[0])
-        trace(self.design, paths)
-        return paths
+    def _traced(self, held: Ints) -> list[Path]:
+        return self._trace_rest(self.design.subsets([held]), (), self._paths)[0]
+
+    def _trace_rest(
+        self,
+        subsets: Sequence[Sequence[Subset]],
+        done: Container[int],
+        start: Callable[[Sequence[Subset]], list[Path]],
+    ) -> dict[int, list[Path]]:
+        rest = {index: start(family) for index, family in enumerate(subsets) if index not in done}
+        trace(self.design, [path for paths in rest.values() for path in paths])
+        return rest
 
     def _paths(self, family: Sequence[Subset]) -> list[Path]:
         return [Path(self.design, subset) for subset in family]
@@ -62,21 +75,20 @@ class ElasticNet:
         folds = [path.fold_path() for path in family[1:]]
         return error_curve(family[0].penalties, folds, self.design.ages)
 
-    def _window(self, family: Sequence[Subset]) -> list[Path]:
-        """Paths over the penalties at which the whole cohort's error is nearly acceptable."""
-        curve = self._curve(self._whole)
-        low = np.flatnonzero(curve.errors <= curve.ceiling(self.rule) * (1 + WINDOW))
-        guides = {path.subset.fold: path for path in self._whole}
+    def _window(self, guide: Sequence[Path], margin: float, family: Sequence[Subset]) -> list[Path]:
+        """Paths over the penalties at which the guide's error is nearly acceptable."""
+        curve = self._curve(guide)
+        low = np.flatnonzero(curve.errors <= curve.ceiling(self.rule) * (1 + margin))
+        by_fold = {path.subset.fold: path for path in guide}
         highest, lowest = curve.penalties[max(low[0] - 1, 0)], curve.penalties[low[-1]]
         lowest = lowest if low[-1] + 1 < len(curve.penalties) else 0
         paths = []
         for subset in family:
-            grid, guide = subset.penalties(ALPHA), guides[subset.fold]
-            first = min(max(int(np.sum(grid >= highest)) - 1, 0), len(guide.points) - 1)
+            grid, similar = subset.penalties(ALPHA), by_fold.get(subset.fold, guide[0])
+            first = min(max(int(np.sum(grid >= highest)) - 1, 0), len(similar.points) - 1)
             stop = int(np.sum(grid > lowest)) + (2 if subset.fold is None else 1)
-            ends = grid[first:stop][[0, -1], None]
-            nearest = np.abs(np.log(guide.penalties / ends)).argmin(axis=1)
-            paths.append(Path(self.design, subset, first, stop, [guide.points[i] for i in nearest]))
+            nearest = np.abs(np.log(similar.penalties / grid[first])).argmin()
+            paths.append(Path(self.design, subset, first, stop, similar.points[nearest]))
             if subset.fold is None:
                 highest, lowest = paths[0].grid[[0, -1]]
         return paths
@@ -86,14 +98,14 @@ class ElasticNet:
         if any(path.first and path.stopped_early and len(path.points) <= 2 for path in family):
             return False  # The path may have stopped before the window.
         main, curve = family[0], self._curve(family)
-        clear = curve.errors > curve.ceiling(self.rule) * (1 + WINDOW / 4)
+        clear = curve.errors > curve.ceiling(self.rule) * (1 + RISE)
         at_end = main.stopped_early or main.first + len(main.points) == GRID_POINTS
         return bool((main.first == 0 or clear[0]) and (at_end or clear[-1]))
 
     def _finish(self, choices: Sequence[tuple[Path, int]]) -> list[Linear]:
         """Each chosen solution, checked against every site and then made exact."""
         finals = [
-            Path(self.design, path.subset, point, point + 1, [path.points[index]])
+            Path(self.design, path.subset, point, point + 1, path.points[index])
             for path, index in choices
             for point in [path.first + index]
         ]

@@ -14,9 +14,11 @@ from scipy.linalg.blas import ssyrk
 
 from epiclock.arrays import Floats, Ints
 from epiclock.clocks.cohort import LinearFit
-from epiclock.clocks.design import MANY_SAMPLES, NOBODY, Design, Linear, Subset
+from epiclock.clocks.design import NOBODY, Design, Linear, Subset
 from epiclock.clocks.penalty import Curve, FoldPath, Rule, early_stop, error_curve
 
+# From this many samples, the scales of one inner fold are nearly those of another.
+MANY_SAMPLES = 200
 # Samples squared times sites, beyond which a Gram matrix for each inner fold takes seconds.
 COSTLY_GRAM = 2e10
 SITES_A_BLOCK = 2048

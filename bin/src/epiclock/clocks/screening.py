@@ -24,7 +24,7 @@ LARGE_COHORT = 400
 LOOSE, TIGHT = 1e-3, 5e-5
 FEWEST_WORKING = 400
 WORKING_A_SAMPLE = 4
-SHORTEST_STRETCH, LONGEST_STRETCH = 4, 10
+SHORTEST_STRETCH, LONGEST_STRETCH = 4, 12
 # With no outside site scoring above this, the stretch was shorter than it had to be.
 CLEAR = 0.96
 
@@ -51,20 +51,20 @@ class Path:
         subset: Subset,
         first: int = 0,
         stop: int = GRID_POINTS,
-        guides: Sequence[Point] = (),
+        start: Point | None = None,
     ) -> None:
-        """`guides`, solutions of a similar problem at these penalties, only save work."""
+        """`start`, the solution of a similar problem at the first penalty, only saves work."""
         self.design, self.subset, self.first = design, subset, first
         self.grid = subset.penalties(ALPHA)[first:stop]
         self.l1s = ALPHA * self.grid / subset.age_scale
         self.points: list[Point] = []
         self.stopped_early = False
         self._tolerance = LOOSE if design.count >= LARGE_COHORT else TIGHT
-        self._start = list(guides[:1])
+        self._start = [start] if start else []
         self._trial: list[Point] = []
-        self._stretch = len(self.grid) if guides else LONGEST_STRETCH
-        if guides:
-            self._working = np.union1d(guides[0].working, guides[-1].working)
+        self._stretch = 1 if start else LONGEST_STRETCH
+        if start:
+            self._working = start.working
         else:
             self._screen(subset.correlations, NOBODY)
 
@@ -102,9 +102,13 @@ class Path:
         scores = np.abs(products) * self.subset.inverse_scales / (len(self.subset.rows) * l1)
         inside, scores[self._working] = scores[self._working], 0
         highest, scores[self._working] = scores.max(), inside
+        # A lone first point only scouts for the sites that this problem, not its start, needs.
+        scouting, self._start = self._stretch == 1 and len(self.grid) > 1, self._trial[:1]
+        if scouting:
+            self._stretch = LONGEST_STRETCH
+            self._screen(scores, self._trial[0].sites)
+            return
         if highest > 1 + self._tolerance:
-            if self._start and not self.points:
-                self._stretch = 1  # The guides misled, so the first point needs its own check.
             self._screen(scores, self._working)
             return
         self.points += self._trial

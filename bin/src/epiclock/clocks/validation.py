@@ -12,8 +12,8 @@ from epiclock.arrays import Floats
 from epiclock.clocks.models import Model
 from epiclock.clocks.schemes import Scheme, Split
 
-# Splits solved together share their passes over the matrix.
-SPLITS_A_TASK = 4
+# Splits solved together share their passes over the matrix, and left-out donors share a guide.
+SPLITS_A_TASK, DONORS_A_TASK = 4, 20
 SECONDS_BETWEEN_REPORTS = 10
 RESULT_TYPES = {
     **{"task": int, "clock": str, "scheme": str, "fold": str, "row": int},
@@ -31,10 +31,11 @@ class Task:
 
 def plan_tasks(models: Sequence[Model], schemes: Sequence[Scheme]) -> list[Task]:
     pieces = [
-        (model, scheme.name, scheme.splits[start : start + SPLITS_A_TASK])
+        (model, scheme.name, scheme.splits[start : start + size])
         for model in models
         for scheme in map(model.adapt, schemes)
-        for start in range(0, len(scheme.splits), SPLITS_A_TASK)
+        for size in [DONORS_A_TASK if scheme.name == "sample" else SPLITS_A_TASK]
+        for start in range(0, len(scheme.splits), size)
     ]
     return [Task(number, *piece) for number, piece in enumerate(pieces)]
 
