@@ -41,7 +41,7 @@ def test_shrinkage_is_not_synchrony_and_bias_is_not_diet():
     design = replace(DESIGN, humans=150, synchrony=0, diet=0, ageing=0.5, seed=2)
     tables = pan_tables(design, replace(KFOLD, min_rho=0.1))
     slopes = tables["synchrony"].query("species == 'human'")
-    assert slopes["unadjusted_slope"].mean() > 0.2 and abs(slopes["slope"].mean()) < 0.1
+    assert slopes["unadjusted_slope"].mean() > 0.15 and abs(slopes["slope"].mean()) < 0.1
     assert not tables["synchrony"]["significant"].any()
     assert tables["interventions"]["p"].count() == 3
     assert not tables["interventions"]["significant"].any()

@@ -73,6 +73,8 @@ def test_a_profile_scores_the_same_alone_and_in_a_batch(folder, predict):
     sheet = pd.read_csv(folder / "samplesheet.csv")[::9]
     batch = predict(sheet)
     assert batch["predicted_age"].corr(batch["age"]) > 0.9
+    trained_on = batch["status"].str.contains("training profile, so")
+    assert trained_on.tolist() == sheet["experiment"].isna().tolist()
     assert (batch["lower"] < batch["predicted_age"]).all() and batch["upper"].notna().all()
     for row in (0, 1, len(sheet) - 1):
         alone = predict(sheet.iloc[[row]].assign(study="new", age_years=None))
@@ -114,6 +116,15 @@ def test_the_report_has_four_figures(folder, epiclock, tmp_path):
     page = (tmp_path / "report.html").read_text()
     for name in ("change_with_age", "shared_genes", "clocks", "synchrony_and_treatments"):
         assert f"pan_{name}" in page
+
+
+def test_a_sheet_of_peaks_alone_passes_quality_control(folder, epiclock, tmp_path):
+    write_table(
+        folder / "peaks.csv", pd.read_csv(folder / "samplesheet.csv").dropna(subset="peaks")
+    )
+    epiclock("qc", folder / "peaks.csv", "--out", tmp_path / "qc")
+    assert read(tmp_path / "qc" / "samples.tsv").empty
+    epiclock("report", tmp_path, "--samples", folder / "peaks.csv", "--out", tmp_path / "page.html")
 
 
 @pytest.fixture

@@ -45,6 +45,8 @@ class PanClock:
     annotation: Annotation
     signal: SignalSettings
     expectations: dict[Key, Expectation]
+    # The `digest` of each training profile, whose age the trees have all but memorised.
+    seen: list[str]
 
 
 def save_clock(path: Path, clock: PanClock) -> None:
@@ -71,6 +73,7 @@ def save_clock(path: Path, clock: PanClock) -> None:
         "annotation": clock.annotation.genes.columns.tolist(),
         "transforms": list(model.transforms),
         "expectations": expectations,
+        "seen": clock.seen,
     }
     write_clock_file(path, KIND, FORMAT_VERSION, header, arrays)
 
@@ -94,4 +97,5 @@ def load_clock(path: Path) -> PanClock:
         Annotation(genes, header["genome"]),
         SignalSettings(**header["signal"]),
         expectations,
+        header["seen"],
     )

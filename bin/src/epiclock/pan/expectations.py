@@ -1,5 +1,7 @@
 """What to expect of a new profile: how like the training ones it is, and how wrong its age."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,10 @@ from epiclock.pan.cohort import Cohort, Key, group_rows
 
 COVERAGE = 0.9
 FEWEST_ERRORS = 19
+
+
+def digest(profile: Floats) -> str:
+    return hashlib.sha256(np.fmax(profile, -np.inf).tobytes()).hexdigest()[:16]
 
 
 def similarity(profile: Floats, typical: Floats) -> float:

@@ -25,7 +25,7 @@ AGE_COLUMNS = {
 def write_results(
     folder: Path, tables: Mapping[str, pd.DataFrame], settings: dict[str, Any], unit: str | None
 ) -> None:
-    """Each table as NAME.tsv, with ages in `unit` and truths as yes or no, and settings.json."""
+    """Each table as NAME.tsv, with ages in `unit` and figures to six digits, and settings.json."""
     for name, table in tables.items():
         written = table.copy()
         for column in AGE_COLUMNS.get(name, ()):
@@ -33,6 +33,8 @@ def write_results(
             # Rounding undoes the trace that the way through years leaves on a stated age.
             written[column] = convert_age(years, "years", unit or "years").round(9)
             written["unit"] = unit
+        for column in written.select_dtypes("floating").columns.drop("age", errors="ignore"):
+            written[column] = [float(f"{value:.6g}") for value in written[column].tolist()]
         for column in written.select_dtypes(bool):
             written[column] = written[column].map({True: "yes", False: "no"})
         write_table(folder / f"{name}.tsv", written)

@@ -12,7 +12,7 @@ from epiclock.io.sheet import Sheet
 from epiclock.pan.annotation import species_of_build
 from epiclock.pan.clock import Expectation, PanClock
 from epiclock.pan.cohort import group_rows
-from epiclock.pan.expectations import similarity
+from epiclock.pan.expectations import digest, similarity
 from epiclock.pan.interventions import CONTROL
 from epiclock.pan.measuring import check_files, measure
 from epiclock.pan.normalise import scale_profiles
@@ -48,6 +48,7 @@ def score(clock: PanClock, values: Floats, profiles: pd.DataFrame) -> pd.DataFra
             similarity(profile, known.typical) if known else np.nan
             for profile, known in zip(scaled, expected, strict=True)
         ],
+        seen=pd.Index(map(digest, scaled)).isin(clock.seen),
         interval_from=[known.margin_from if known else "" for known in expected],
     )
     rows = table.to_dict("records")
@@ -72,6 +73,7 @@ def _status(row: dict[str, float], known: Expectation | None) -> str:
             f"refused: unlike any {row['species']} {row['layer']}; check layer, species and build"
         )
     cautions = {
+        "a training profile, so its age is no prediction": row["seen"],
         "low coverage": missing > NOTABLE_MISSING,
         "less typical than any training profile": row["similarity"] < known.least_similarity,
         "the clock was not validated": known.credited is None,

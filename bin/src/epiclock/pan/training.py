@@ -17,7 +17,7 @@ from epiclock.io.sheet import Sheet
 from epiclock.pan.accuracy import accuracy_table, layer_transfer
 from epiclock.pan.clock import PanClock, save_clock
 from epiclock.pan.cohort import Cohort
-from epiclock.pan.expectations import expectation, typical_profiles
+from epiclock.pan.expectations import digest, expectation, typical_profiles
 from epiclock.pan.interventions import intervention_tests
 from epiclock.pan.layers import clock_choice
 from epiclock.pan.model import Trainer
@@ -138,6 +138,7 @@ class Training:
         cohort = self.cohort
         trainer = Trainer(cohort, cohort.training, self.settings, threads)
         typical = typical_profiles(cohort)
+        seen = sorted(digest(cohort.values[row]) for row in cohort.training)
         credit = dict(summary[summary["headline"]].set_index(["clock", "species"])["credited"])
         clocks: dict[str, PanClock | None] = dict.fromkeys(clock_layers(cohort.layers))
         for name, layers in clock_layers(cohort.layers).items():
@@ -148,7 +149,7 @@ class Training:
                     credited = bool(credit[name, key[0]]) if (name, key[0]) in credit else None
                     expectations[key] = expectation(cohort, typical[key], held[own], credited)
                 source = self.matrix.annotation, self.matrix.signal
-                clocks[name] = PanClock(name, model, cohort.scale, *source, expectations)
+                clocks[name] = PanClock(name, model, cohort.scale, *source, expectations, seen)
         return clocks
 
     def _gene_table(self, clocks: dict[str, PanClock | None]) -> pd.DataFrame:

@@ -24,6 +24,8 @@ def assess_cohort(
     # ChIP-seq profiles have no methylation to assess.
     runs = [run for run in sheet.runs if run.kind != "peaks"]
     samples = sheet.samples.drop(list({run.sample for run in sheet.runs if run.kind == "peaks"}))
+    if samples.empty:
+        return {}
     with_files = samples[samples.index.isin([run.sample for run in runs])]
     require_call_files(replace(sheet, samples=with_files, runs=runs))
 

@@ -43,7 +43,8 @@ def _sample_table(qualities: Mapping[str, Quality]) -> pd.DataFrame:
         }
         for sample, quality in qualities.items()
     ]
-    return pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")).round(5)
+    table = pd.DataFrame(rows, columns=None if rows else ["sample", *COUNTS, "flags", "notes"])
+    return table.astype(dict.fromkeys(COUNTS, "Int64")).round(5)
 
 
 def _position_table(qualities: Mapping[str, Quality]) -> pd.DataFrame:
