@@ -9,6 +9,7 @@ include { PAN } from './workflows/pan'
 include { REPORTS } from './workflows/reports'
 include { STATISTICS } from './workflows/statistics'
 include { helpText } from './workflows/utils/parameters'
+include { setAsideEarlier } from './workflows/utils/results'
 include { enabled } from './workflows/utils/shell'
 
 workflow {
@@ -45,7 +46,10 @@ workflow CPG {
     def clocks = CLOCKS(cohort, counts, files, settings)
     def statistics = STATISTICS(cohort, clocks.predictions, files, settings)
     def folders = clocks.results.mix(statistics.acceleration)
-    REPORTS(cohort, counts, counted.logs, folders, statistics.gwas, channel.empty(), channel.value(''), settings)
+    def report = REPORTS(cohort, counts, counted.logs, folders, statistics.gwas, channel.empty(), channel.value(''), settings)
+
+    def written = folders.map { folder -> folder.name }.mix(statistics.gwas.map { entry -> 'gwas/' + entry.name })
+    report.combine(written.toList().map { names -> [names] }).subscribe { _page, names -> setAsideEarlier(settings.outdir, names) }
 }
 
 workflow PAN_EPIGENETIC {

@@ -4,17 +4,19 @@
 include { CHECK_FILES } from '../modules/check_files'
 include { CHECK_SHEET } from '../modules/check_sheet'
 include { SIMULATE } from '../modules/simulate'
+include { columnProblems } from './utils/columns'
 include { fileProblems ; locate ; parameterFiles ; pathProblems ; publishedClocks ; readableFiles } from './utils/files'
 include { parameterProblems ; stopOn } from './utils/parameters'
 include { platformProblems } from './utils/platform'
-include { commaList ; flags } from './utils/shell'
+include { outdirProblems } from './utils/results'
+include { flags } from './utils/shell'
 
 workflow INPUTS {
     take:
     settings // the parameters
 
     main:
-    def problems = parameterProblems(settings) + platformProblems(settings)
+    def problems = parameterProblems(settings) + platformProblems(settings) + outdirProblems(settings)
     if (!settings.input) {
         problems << '--input is missing. Name a sample sheet, or try -profile test.'
     }
@@ -43,7 +45,7 @@ workflow INPUTS {
             def plan = readJson(plan_file)
             def described = withReferences(plan.runs, settings)
             stopOn(problems + fileProblems(named) + faults + plan.problems + runProblems(described, named, settings) + columnProblems(cohort_file, settings))
-            [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(described, named.input.parent), cohort: cohort_file]
+            [files: named + [genome: settings.genome.toString(), published_clocks: publishedClocks(settings)], runs: describeRuns(described, named.input.parent, settings), cohort: cohort_file]
         }
         .toList()
         .map { all -> all[0] }
@@ -95,20 +97,8 @@ def runProblems(runs, named, settings) {
     return missing + unreferenced + unfounded + annotationProblems(runs, settings)
 }
 
-def columnProblems(cohort, settings) {
-    def columns = cohort.size() ? cohort.readLines()[0].tokenize('\t') : null
-    def asked = [covariates: commaList(settings.covariates)] + ['reference', 'calibrate'].collectEntries { name ->
-        [name, settings[name]?.toString()?.contains('=') ? [settings[name].tokenize('=')[0]] : []]
-    }
-    return asked.collectMany { name, wanted ->
-        wanted
-            .findAll { column -> columns && !(column.trim().toLowerCase().replaceAll(/\W+/, '_') in columns + ['age']) }
-            .collect { column -> "--${name} names the column '${column}', which the sheet lacks." }
-    }
-}
-
 // A meta holds only what changes how reads are processed, so that other edits realign nothing.
-def describeRuns(runs, folder) {
+def describeRuns(runs, folder, settings) {
     return runs
         .groupBy { run -> run.id }
         .collectMany { id, replicates ->
@@ -120,7 +110,7 @@ def describeRuns(runs, folder) {
                     library: run.library,
                     format: run.format,
                     umi: run.umi,
-                    strain: run.strain,
+                    strain: settings.founder_vcf || settings.founder_genomes ? run.strain : '',
                     single_end: run.paths.size() == 1,
                     reference: run.reference,
                 ]

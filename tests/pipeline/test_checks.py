@@ -29,6 +29,7 @@ def test_every_problem_is_listed_at_once(tmp_path, env):
     )
     wrong = ("--min_cpg", 5, "--aligner", "bwa", "--max_missing", 2, "--loco", "maybe")
     files = ("--gtf", "genes.gtf", "--genotypes", "panel", "--covariates", "weight")
+    wrong += ("--gwas_tissue", "livr", "--gwas_clock", "lasso")
     run = run_pipeline(tmp_path, "--input", "sheet.csv", *wrong, *files, succeeds=False, env=env)
     for problem in (
         "--min_cpg is not a parameter. Did you mean --min_cpgs?",
@@ -42,6 +43,8 @@ def test_every_problem_is_listed_at_once(tmp_path, env):
         "--fasta is missing",
         "--founder_vcf is missing",
         "column 'weight'",
+        "the tissue 'livr'",
+        "--gwas_clock is 'lasso'",
     ):
         assert problem in run.output
     assert run.processes() == {"CHECK_SHEET", "CHECK_FILES"}

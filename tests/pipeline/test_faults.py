@@ -159,7 +159,7 @@ def test_names_stay_text_and_an_edit_reruns_only_its_tasks(tmp_path, cohort, fas
     project = tmp_path / "project"
     ignored = shutil.ignore_patterns(".*", "work", "results", "tests", "docs")
     shutil.copytree(ROOT, project, ignore=ignored)
-    sheet = pd.read_csv(calls_only(tmp_path, cohort, NAMES))
+    sheet = pd.read_csv(calls_only(tmp_path, cohort, NAMES), dtype=object)
     awkward = shutil.copy(fastqs[0], tmp_path / "-it's (1) & [2].fastq.gz")
     sheet.loc[2, ["calls", "fastq_1"]] = None, awkward.name
     sheet.to_csv(tmp_path / "sheet.csv", index=False)

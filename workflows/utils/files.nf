@@ -5,6 +5,9 @@ include { commaList } from './shell'
 
 // A relative path starts at `folder`; an absolute path or a URL stands alone.
 def locate(folder, path) {
+    if (path.startsWith('~/')) {
+        return file(System.getProperty('user.home')).resolve(path.drop(2))
+    }
     return path ==~ /(\/|[a-zA-Z][\w+.-]*:\/).*/ ? file(path, glob: false) : folder.resolve(path)
 }
 
@@ -43,7 +46,7 @@ def genotypeFiles(folder, settings) {
         return []
     }
     def prefix = typed.replaceFirst(/\.(bed|bim|fam)$/, '')
-    def paths = typed ==~ /(?i).*\.(vcf|vcf\.gz|bcf)/ ? [typed] : ['.bed', '.bim', '.fam'].collect { ending -> prefix + ending }
+    def paths = typed ==~ /(?i).*\.(vcf(\.b?gz)?|bcf)/ ? [typed] : ['.bed', '.bim', '.fam'].collect { ending -> prefix + ending }
     return paths.collect { path -> locate(folder, path) }
 }
 

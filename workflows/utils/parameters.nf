@@ -26,12 +26,21 @@ def helpText() {
 
 def parameterProblems(settings) {
     def rules = parameterRules()
-    return settings.collectMany { name, value ->
+    return clockProblems(settings) + settings.collectMany { name, value ->
         if (!rules.containsKey(name)) {
             return [unknownParameter(name, rules.keySet())]
         }
         return value == null ? [] : valueProblems(value.toString(), rules[name]).collect { problem -> "--${name} ${problem}" }
     }
+}
+
+// The clock that --gwas_clock names must be among those trained.
+def clockProblems(settings) {
+    def models = settings.model.toString().tokenize(',')
+    def trained = models + (settings.conserved_cpgs ? (models - 'region').collect { model -> model + '_conserved' } : [])
+    return settings.gwas_clock && !settings.clocks && !(settings.gwas_clock in trained)
+        ? ["--gwas_clock is '${settings.gwas_clock}', but must be one of: ${trained.join(', ')}."]
+        : []
 }
 
 def unknownParameter(name, known) {
