@@ -136,3 +136,11 @@ def test_real_mouse_blood_keeps_its_known_sites(tmp_path, real_data, epiclock):
     epiclock("matrix", real_data / "mouse_blood" / "samplesheet.csv", "--out", tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["sites_before_dropping"], summary["pooled"]) == (10_017, False)
+
+
+@pytest.mark.parametrize("sites", [("chr1:5", "chr1:90"), ("cg05", "cg90")])
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_table_gives_fractions_whatever_its_sites_are_called(tmp_path, sites, scale):
+    fractions = np.array([[0.25, np.nan], [0, 0.875]])
+    pd.DataFrame(fractions.T * scale, sites, ["a", "b"]).to_csv(tmp_path / "table.csv")
+    assert np.array_equal(read_matrix(tmp_path / "table.csv").values, fractions, equal_nan=True)

@@ -1,6 +1,7 @@
 """Methylation of samples at shared sites, and the folder that holds it."""
 
 import json
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from epiclock.errors import InputError
 from epiclock.io.arrow import texts_to_arrow, to_arrow, to_numpy
 from epiclock.io.chromosomes import canonical_build, require_build
 from epiclock.io.files import whole_file
-from epiclock.io.matrix_table import read_site_table
+from epiclock.io.matrix_table import are_percentages, read_site_table
 from epiclock.io.sites import Sites
 from epiclock.io.store import HEADER_KEY, open_store, write_store
 
@@ -86,6 +87,9 @@ def read_matrix(path: Path, genome: str | None = None) -> Matrix:
         path = _values_file(path)
     if not _is_store(path):
         values, samples, labels, sites = read_site_table(path)
+        if are_percentages(values):
+            logging.getLogger(__name__).info("Reading the values of %s as percentages.", path)
+            values /= 100
         # A table does not say; but two neighbouring positions cannot both be a CpG's top C.
         pooled = sites is not None and not np.any(np.diff(sites.keys) == 1)
         build = canonical_build(genome or DEFAULT_GENOME)

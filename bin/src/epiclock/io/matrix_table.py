@@ -1,6 +1,5 @@
 """A user's own table of sites by samples: Parquet, CSV, TSV or xlsx."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -50,10 +49,12 @@ def read_site_table(path: Path) -> tuple[Floats, list[str], list[str], Sites | N
     order = np.argsort(site_of_row)
     for row in values:
         row[:] = row[order]
-    if np.nanmin(values) >= 0 and 10 < np.nanmax(values) <= 100:
-        logging.getLogger(__name__).info("Reading the values of %s as percentages.", path)
-        values /= 100
     return values, samples, sites.labels(), sites
+
+
+def are_percentages(values: Floats) -> bool:
+    """Whether methylation levels are on a scale of 0 to 100."""
+    return bool(np.fmin.reduce(values, None) >= 0 and 10 < np.fmax.reduce(values, None) <= 100)
 
 
 def _repeats(what: str, names: list[str]) -> list[str]:
