@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from epiclock.clocks.schemes import Scheme
+from epiclock.clocks.summary import summarise
 from epiclock.io.tables import read_table, write_table
 from epiclock.report.results import Results
 from report.pages import Page
@@ -107,6 +109,17 @@ def test_a_fit_to_shuffled_ages_is_never_the_answer(epiclock, small, tmp_path, s
     options = ("--samples", tmp_path / "shuffled.csv", "--model", "ridge", "--cv", scheme)
     epiclock("train", small / "matrix", *options, "--out", tmp_path / "clocks")
     assert answer in Page(epiclock, tmp_path).text[:100]
+
+
+def test_ages_in_the_right_order_but_offset_are_not_called_chance(epiclock, tmp_path):
+    ages = np.linspace(3, 24, 20)
+    rows = pd.DataFrame({"age": ages, "predicted_age": ages + 12, "guess": ages.mean()})
+    rows = rows.assign(scheme="batch", tissue="", fold="a", model_size=9)
+    summary = summarise("ridge", rows, [Scheme("batch", [None])], "months")
+    write_table(tmp_path / "clocks" / "summary.tsv", summary)
+    text = Page(epiclock, tmp_path).text
+    assert "Ages are far off" in text
+    assert "no better than chance" not in text
 
 
 @pytest.mark.parametrize("columns", [["sample", "calls", "age_months"], ["sample", "calls"]])

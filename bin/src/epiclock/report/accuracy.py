@@ -85,9 +85,12 @@ def _finding(headline: pd.DataFrame) -> Finding:
         f" {capitalised(other['name'])}: {_accuracy(other)}." for _, other in others.iterrows()
     )
     # The bound is two standard errors of a correlation that is truly zero.
-    if lead["note"] or not lead["r"] > 2 / np.sqrt(lead["n"]):
+    if not lead["r"] > 2 / np.sqrt(lead["n"]):
         text = f"{how}: {_accuracy(lead)}, no better than chance. Do not rely on its ages."
         return Finding("No age signal found", text + rest, caution=True)
+    if lead["note"]:
+        text = f"{how}: {_accuracy(lead)}. Its ages follow the true ones, but are {lead['note']}."
+        return Finding("Ages are far off", text + rest, caution=True)
     return Finding(_accuracy(lead), f"Held-out correlation and median error. {how}.{rest}")
 
 
