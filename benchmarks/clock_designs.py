@@ -17,7 +17,7 @@ HELD_OUT = 50
 DAMAGES = ("whole", "50% of blocks gone", "80% of blocks gone", "10% of reads")
 
 
-def main(first_seed: int = 1000, seeds: int = 2) -> None:
+def main(first_seed: int = 3000, seeds: int = 2) -> None:
     misses, hits = defaultdict(list), defaultdict(list)
     for place, (name, design) in enumerate(DESIGNS.items()):
         for seed in range(first_seed + 100 * place, first_seed + 100 * place + seeds):

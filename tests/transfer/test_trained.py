@@ -232,7 +232,8 @@ def test_clock_files_are_reproducible_and_checked(tmp_path, region):
     second.write_bytes(first.read_bytes()[:-99])
     with pytest.raises(InputError, match="cut short"):
         Clock.load(second)
-    for kind, version, message in [("pan", 1, "holds a pan clock"), ("cpg", 2, "newer epiclock")]:
+    faults = [("pan", 1, "a pan clock"), ("cpg", 2, "newer epiclock"), ("cpg", 1, "lacks its part")]
+    for kind, version, message in faults:
         write_clock_file(second, kind, version, {"genome": "mm10"}, {})
         with pytest.raises(InputError, match=message):
             Clock.load(second)

@@ -11,10 +11,12 @@ from epiclock.arrays import Floats, Ints
 from epiclock.clocks.cohort import Cohort
 from epiclock.clocks.covariance import Covariance
 from epiclock.clocks.scales import AgeScale
+from epiclock.errors import InputError
 from epiclock.io.clock_file import Arrays, read_clock_file, write_clock_file
 from epiclock.io.sites import Sites
 
 KIND = "cpg"
+# Any change to the header's fields, or to the fields of Covariance, needs a new version.
 FORMAT_VERSION = 1
 PLAIN_FIELDS = (
     *("name", "genome", "unit", "pooled", "intercept", "score_margin", "age_margin"),
@@ -103,7 +105,13 @@ class Clock:
 
     @classmethod
     def load(cls, path: Path) -> "Clock":
-        header, arrays = read_clock_file(path, KIND, FORMAT_VERSION)
+        try:
+            return cls._from_parts(*read_clock_file(path, KIND, FORMAT_VERSION))
+        except KeyError as error:
+            raise InputError(f"{path} lacks its part {error}. Train or import it again.") from error
+
+    @classmethod
+    def _from_parts(cls, header: dict[str, Any], arrays: Arrays) -> "Clock":
         covariance = normalisation = None
         if "covariance/means" in arrays:
             parts = (arrays[f"covariance/{part.name}"] for part in fields(Covariance))

@@ -23,7 +23,7 @@ NOISE_TOLERANCE = 2
 # So many regions, those that follow age best, are heeded in full.
 STRONG_REGIONS = 10
 # The relative error of the part of a score that is guessed from the age factor.
-GUESS_ERROR = 0.15
+GUESS_ERROR = 0.25
 
 
 @dataclass(frozen=True)
