@@ -131,6 +131,8 @@ def test_applied_clocks_give_each_sample_an_interval_or_a_reason(
     epiclock("predict", sheet, "--clock", small / "clocks" / "ridge.clock", "--out", out)
     page, written = Page(epiclock, tmp_path, "--samples", sheet), pd.read_csv(out, sep="\t")
     assert "Ages for 12 of 13 samples" in page.text
+    assert ("It was trained on 12 of them" in page.text) == ("age_months" in columns)
+    assert "its median error" not in page.text
     shown = page.table("or why it has none")
     assert shown["Upper"][:12].tolist() == [f"{upper:.1f}" for upper in written["upper"][:12]]
     assert shown["Status"][12].startswith("no age")

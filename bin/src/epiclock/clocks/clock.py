@@ -60,6 +60,8 @@ class Clock:
     # Trained clocks: where each site stood in the training table, and how the sites covaried.
     columns: Ints | None = None
     covariance: Covariance | None = None
+    # The `digest` of each training donor and age.
+    members: Ints | None = None
     # Published clocks that come with them: training means and standard deviations.
     centres: Floats | None = None
     spreads: Floats | None = None
@@ -91,6 +93,7 @@ class Clock:
         header: dict[str, Any] = {name: getattr(self, name) for name in PLAIN_FIELDS}
         header |= {"scale": asdict(self.scale), "written_by": __version__}
         optional = {"columns": self.columns, "centres": self.centres, "spreads": self.spreads}
+        optional["members"] = self.members
         arrays: Arrays = {"weights": self.weights, "labels": np.array(self.labels, dtype=str)}
         arrays |= {name: array for name, array in optional.items() if array is not None}
         if self.sites is not None:
@@ -126,6 +129,7 @@ class Clock:
             labels=arrays["labels"].tolist(),
             columns=arrays.get("columns"),
             covariance=covariance,
+            members=arrays.get("members"),
             centres=arrays.get("centres"),
             spreads=arrays.get("spreads"),
             normalisation=normalisation,

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from epiclock.clocks.clock import Clock
+from epiclock.clocks.membership import TRAINED_ON
 from epiclock.clocks.observing import Observer
 from epiclock.clocks.published import find_recipe
 from epiclock.clocks.samples import Samples
@@ -129,6 +130,8 @@ class _Run:
             found = estimate(clock, seen, self.references.get((clock.name, tissue), whole_cohort))
             if tissue and clock.tissues and not any(_alike(tissue, t) for t in clock.tissues):
                 found = replace(found, flags=[*found.flags, OTHER_TISSUE])
+            if samples.helped_train(name, clock):
+                found = replace(found, flags=[*found.flags, TRAINED_ON])
             estimates.append(found)
         return estimates
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from epiclock.clocks.clock import Clock
+from epiclock.clocks.membership import digest
 from epiclock.clocks.observing import Observer
 from epiclock.clocks.readings import Observation
 from epiclock.errors import InputError
@@ -39,6 +41,12 @@ class Samples:
 
     def tissue(self, name: str) -> str:
         return str(self.sheet.samples.at[name, "tissue"]).casefold()
+
+    def helped_train(self, name: str, clock: Clock) -> bool:
+        if clock.members is None or self.sheet.unit is None:
+            return False
+        donor, age = self.sheet.samples.loc[name, ["donor", "age"]]
+        return digest(donor, age, self.sheet.unit) in clock.members
 
 
 def from_sheet(sheet: Sheet, genome: str, matrix: Path | None = None) -> Samples:

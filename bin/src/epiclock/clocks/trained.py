@@ -6,6 +6,7 @@ from epiclock.arrays import Floats, Ints
 from epiclock.clocks.clock import Clock
 from epiclock.clocks.cohort import Cohort, LinearFit
 from epiclock.clocks.covariance import fit_covariance
+from epiclock.clocks.membership import digest
 from epiclock.clocks.regions import deviations, find_regions, whole_regions
 from epiclock.clocks.scales import AgeScale
 
@@ -51,6 +52,7 @@ def trained_clock(
         np.unique(regions[columns], return_inverse=True)[1],
         selective,
     )
+    animals = zip(cohort.donors, cohort.ages, strict=True)
     return Clock(
         name=name,
         genome=cohort.genome,
@@ -67,6 +69,7 @@ def trained_clock(
         tissues=sorted({str(tissue) for tissue in cohort.tissues} - {""}),
         columns=columns,
         covariance=covariance,
+        members=np.unique([digest(donor, age, cohort.unit) for donor, age in animals]),
     )
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from epiclock.clocks.membership import TRAINED_ON
 from epiclock.report.age_figures import intervals_figure
 from epiclock.report.blocks import Block, Chart, Finding, Section, Table, Text
 from epiclock.report.results import Results
@@ -71,7 +72,8 @@ def _finding(clock: str, rows: pd.DataFrame) -> Finding:
         return Finding("No ages", f"{clock}: {rows['status'].mode()[0]}", caution=True)
     predicted, unit = aged["predicted_age"], aged["unit"].iloc[0]
     text = f"The {clock} clock gives a median of {predicted.median():,.1f} {unit}."
-    known = aged.dropna(subset="age")
+    trained_on = aged["status"].str.contains(TRAINED_ON, regex=False)
+    known = aged[~trained_on].dropna(subset="age")
     if len(known) >= FEWEST_FOR_ACCURACY:
         error = (known["predicted_age"] - known["age"]).abs().median()
         text += f" Against {len(known):,} known ages its median error is {error:,.1f} {unit}"
@@ -79,6 +81,8 @@ def _finding(clock: str, rows: pd.DataFrame) -> Finding:
         text += f", and r = {known['age'].corr(known['predicted_age']):.2f}." if varied else "."
         if _distinct(rows["calibration"]):
             text += " It was calibrated on known ages, which flatters that error."
+    if trained_on.any():
+        text += f" It was trained on {trained_on.sum():,} of them, which say nothing of its error."
     if flagged := (aged["status"] != "ok").sum():
         text += f" Flagged: {flagged:,}."
     value = f"Ages for {len(aged):,} of {counted(len(rows), 'sample')}"

@@ -1,0 +1,34 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from epiclock.clocks.membership import TRAINED_ON
+
+NAMES = [f"mouse{number}" for number in range(14)]
+WEEKS = np.arange(14) * 6.0 - 1
+
+
+@pytest.fixture
+def folder(tmp_path):
+    values = 0.2 + WEEKS / 200 + np.random.default_rng(1).normal(0, 0.02, (30, 14))
+    sites = [f"chr1:{1000 * site}" for site in range(1, 31)]
+    pd.DataFrame(values, sites, NAMES).to_csv(tmp_path / "matrix.csv")
+    pd.DataFrame({"sample": NAMES, "age_weeks": WEEKS}).to_csv(tmp_path / "sheet.csv", index=False)
+    (tmp_path / "weights.csv").write_text("site,weight\nIntercept,1\nchr1:1000,20\n")
+    return tmp_path
+
+
+def test_a_clock_knows_its_training_animals_in_any_unit(epiclock, folder):
+    matrix, sheet, out = folder / "matrix.csv", folder / "sheet.csv", folder / "ages.tsv"
+    pd.read_csv(sheet)[:12].to_csv(sheet, index=False)
+    options = ("--model", "ridge", "--cv", "none", "--out", folder / "clocks")
+    epiclock("train", matrix, "--samples", sheet, *options)
+    days = 7 * WEEKS
+    days[11] += 30  # another cohort's animal of the same name
+    pd.DataFrame({"sample": NAMES, "age_days": days}).to_csv(sheet, index=False)
+    clock = folder / "clocks" / "ridge.clock"
+    epiclock("predict", sheet, "--matrix", matrix, "--clock", clock, "--out", out)
+    epiclock("acceleration", out, "--samples", sheet, "--out", folder)
+    for table, column in ((out, "status"), (folder / "acceleration.tsv", "note")):
+        notes = pd.read_csv(table, sep="\t")[column].astype(str)
+        assert notes.str.contains(TRAINED_ON).tolist() == [True] * 11 + [False] * 3
