@@ -32,3 +32,14 @@ def test_a_clock_knows_its_training_animals_in_any_unit(epiclock, folder):
     for table, column in ((out, "status"), (folder / "acceleration.tsv", "note")):
         notes = pd.read_csv(table, sep="\t")[column].astype(str)
         assert notes.str.contains(TRAINED_ON).tolist() == [True] * 11 + [False] * 3
+
+
+def test_no_input_is_overwritten(epiclock, folder):
+    weights, clock = folder / "weights.csv", folder / "x.clock"
+    matrix, sheet = folder / "matrix.csv", folder / "sheet.csv"
+    epiclock("import-clock", weights, "--unit", "weeks", "--out", weights, status=2)
+    epiclock("import-clock", weights, "--unit", "weeks", "--out", clock)
+    for out in (sheet, matrix, clock):
+        before = out.read_bytes()
+        epiclock("predict", sheet, "--matrix", matrix, "--clock", clock, "--out", out, status=2)
+        assert out.read_bytes() == before

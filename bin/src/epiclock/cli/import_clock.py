@@ -41,7 +41,9 @@ def command(
     from epiclock.clocks.published import Recipe, find_recipe
     from epiclock.errors import InputError
     from epiclock.io.ages import canonical_unit, convert_age
+    from epiclock.io.files import require_distinct
 
+    require_distinct(table, out)
     if like and (unit or percent or pooled):
         raise InputError(f"--like {like} sets --unit, --percent and --pooled. Leave them out.")
     if like:

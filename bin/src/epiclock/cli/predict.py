@@ -48,11 +48,14 @@ def command(
     from epiclock.clocks.samples import from_sheet, select
     from epiclock.errors import InputError
     from epiclock.io.chain import read_chains
+    from epiclock.io.files import require_distinct
     from epiclock.io.sheet import read_sheet
     from epiclock.io.tables import write_table
 
     if chain and not genome:
         raise InputError("--chain needs --genome, the build that the data is on.")
+    for source in (sheet, matrix, chain, *map(Path, clocks)):
+        require_distinct(source, out)
     described = read_sheet(sheet, age_unit)
     loaded = load_clocks(clocks)
     samples = from_sheet(described, genome or loaded[0].genome, matrix)
