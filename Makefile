@@ -21,8 +21,7 @@ lint:
 	$(WITH_TOOLS) nextflow lint -o concise *.nf *.config conf modules workflows
 
 nf-test:
-	@$(WITH_TOOLS) if command -v nf-test >/dev/null; then nf-test test; \
-	else echo 'nf-test is not installed, so its tests were skipped.'; fi
+	@tests/nf/run.sh $(TESTS)
 
 test-platforms:
 	@scripts/setup.sh --tests

@@ -40,6 +40,5 @@ jobs:
           version: 0.9.5
       - name: Run nf-test on this Nextflow, not the one that set-up installed
         run: |
-          chosen=$(dirname "$(command -v nextflow)")
-          source .tools/env.sh
-          PATH="$chosen:$PATH" nf-test test
+          nf-test version
+          NEXTFLOW_HOME=$(dirname "$(command -v nextflow)") make nf-test
