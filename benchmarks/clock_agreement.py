@@ -85,6 +85,7 @@ def main():
     parser.add_argument("--samples", type=int, default=200)
     parser.add_argument("--sites", type=int, default=5000)
     parser.add_argument("--held-out", type=int, default=20)
+    parser.add_argument("--age-noise", type=float, default=0, help="months; flattens the curve")
     parser.add_argument("--thresh", default="1e-12")
     options = parser.parse_args()
     if options.inputs:
@@ -92,6 +93,7 @@ def main():
         values, ages = matrix.values, sheet.samples["age"][matrix.samples].to_numpy()
     else:
         values, ages = simulated(options.samples, options.sites)
+        ages = np.random.default_rng(1).normal(ages, options.age_noise)
     if options.peer == "glmnet":
         rows = beside_glmnet(values, ages, options.thresh)
     else:

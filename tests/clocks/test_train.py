@@ -111,7 +111,8 @@ def test_each_sample_has_a_role_and_only_training_samples_shape_the_clock(study)
     sheet.loc["m04", "exclude"] = "tumour"
     study.sheet = sheet.rename({"m05": "lost"})
     study.values[6] = np.nan
-    study.values[7:12, 0] = np.nan
+    study.values[7, 3:] = np.nan
+    study.values[8:12, 0] = np.nan
     study.train(*LINEAR, "--cv", "none", out="before")
     study.values[:6] = 0.9
     study.train(*LINEAR, "--cv", "none")
@@ -122,10 +123,21 @@ def test_each_sample_has_a_role_and_only_training_samples_shape_the_clock(study)
         "m04": "excluded: tumour",
         "lost": "not in the matrix",
         "m06": "no measured site",
+        "m07": "under a fifth of the usual number of measured sites",
         "m05": "not in the sample sheet",
     }
-    assert study.predicted()[:, "experiment", "ridge"].index.tolist() == ["m00", "m01"]
+    assert study.predicted()[:, "experiment", "ridge"].index.tolist() == ["m00", "m01", "m03"]
     assert study.table("ridge.sites").equals(study.table("ridge.sites", "before"))
+
+
+def test_gaps_do_not_pull_an_experiments_samples_to_the_mean_age(study):
+    oldest = np.argsort(study.sheet["age_months"].to_numpy())[-4:]
+    study.sheet.loc[study.sheet.index[oldest], "experiment"] = "diet"
+    study.train(*LINEAR, "--cv", "none", out="whole")
+    study.values[oldest, :60] = np.nan
+    study.train(*LINEAR, "--cv", "none")
+    whole, gapped = (study.predicted(out)[:, "experiment"] for out in ("whole", "out"))
+    assert (gapped - whole).groupby("clock").mean().abs().max() < 1.5
 
 
 def test_a_scheme_that_cannot_run_is_stated_and_is_not_the_headline(study):

@@ -36,9 +36,10 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`predict` takes a cohort with all the matrix's sites."""
+    """`training_ages` are its fit. `predict` takes other samples, with all the matrix's sites."""
 
     clock: Clock
+    training_ages: Floats
     predict: Callable[[Cohort], Floats]
     penalty: float = np.nan
     curve: Curve | None = None
@@ -87,9 +88,15 @@ class LinearModel:
 
         def ages(cohort: Cohort) -> Floats:
             values = cohort.values[:, columns]
-            return predict(values, fit.intercept, fit.coefficients, means)
+            predicted = predict(values, fit.intercept, fit.coefficients, means)
+            # Means in the gaps would pull a shallow treated group to the mean age: a false effect.
+            gaps = [row for row, sample in enumerate(values) if np.isnan(sample).any()]
+            if gaps:
+                predicted[gaps] = clock.predict_table(values[gaps])
+            return predicted
 
-        return Fitted(clock, ages, fit.penalty, fit.curve)
+        own = predict(self._sites.cohort.values, fit.intercept, fit.coefficients, means)
+        return Fitted(clock, own, ages, fit.penalty, fit.curve)
 
 
 class RegionModel:
@@ -116,7 +123,7 @@ class RegionModel:
 
     def fit(self) -> Fitted:
         clock = fit_region(self._cohort, self._folds)
-        return Fitted(clock, clock.predict)
+        return Fitted(clock, clock.predict(self._cohort), clock.predict)
 
 
 Model = LinearModel | RegionModel

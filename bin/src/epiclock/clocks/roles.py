@@ -11,6 +11,9 @@ from epiclock.io.matrix import Matrix
 from epiclock.io.sheet import Sheet
 
 FEWEST_DONORS = 10
+# With fewer sites than this share of the median sample's, an age would be little but the mean.
+LEAST_MEASURED = 0.2
+NO_AGE = "no age"
 SAMPLE_COLUMNS = ["sample", "role", "reason", "fold", "inner_fold"]
 
 
@@ -26,14 +29,16 @@ def assign_roles(sheet: Sheet, matrix: Matrix) -> pd.DataFrame:
     samples = sheet.samples.reindex([*sheet.samples.index, *strangers]).rename_axis("sample")
     samples["row"] = rows.reindex(samples.index, fill_value=-1)
     treated = samples["experiment"].fillna("") != ""
-    empty = [row >= 0 and np.isnan(matrix.values[row]).all() for row in samples["row"]]
+    measured = samples["row"].map(lambda row: np.isfinite(matrix.values[row]).sum() * (row >= 0))
+    usual = measured[~treated & (samples["row"] >= 0) & ~samples.index.isin(strangers)].median()
     reasons = [
         (samples.index.isin(strangers), "not in the sample sheet"),
         (samples["exclude"] != "", "excluded: " + samples["exclude"].fillna("")),
         (samples["row"] < 0, "not in the matrix"),
-        (empty, "no measured site"),
+        (measured == 0, "no measured site"),
+        (measured < LEAST_MEASURED * usual, "under a fifth of the usual number of measured sites"),
         (treated, ""),
-        (samples["age"].isna(), "no age"),
+        (samples["age"].isna(), NO_AGE),
         (samples["donor"].isin(samples["donor"][treated]), "its donor is in an experiment"),
     ]
     samples["reason"] = np.select(

@@ -15,7 +15,7 @@ from epiclock.arrays import Ints
 from epiclock.clocks.export import penalty_table, site_table
 from epiclock.clocks.models import Fitted, build_models
 from epiclock.clocks.penalty import Rule
-from epiclock.clocks.roles import SAMPLE_COLUMNS, assign_folds, cohort_of
+from epiclock.clocks.roles import NO_AGE, SAMPLE_COLUMNS, assign_folds, cohort_of
 from epiclock.clocks.schemes import plan_scheme
 from epiclock.clocks.summary import summarise
 from epiclock.clocks.validation import plan_tasks, run_tasks
@@ -60,12 +60,12 @@ class Training:
         self.samples = assign_folds(
             sheet, samples, settings.folds, settings.inner_folds, settings.seed
         )
-        self.trained, self.treated = (
-            self.samples[self.samples["role"] == role] for role in ("training", "experiment")
-        )
+        roles = self.samples["role"]
+        self.trained = self.samples[roles == "training"]
+        self.others = self.samples[(roles == "experiment") | (self.samples["reason"] == NO_AGE)]
         self.cohort, self.experiment = (
             cohort_of(matrix, rows, self.unit, "region" in settings.models)
-            for rows in (self.trained, self.treated)
+            for rows in (self.trained, self.others)
         )
         folds = self.trained["fold"].to_numpy(str)
         inner = np.unique(self.trained["inner_fold"].to_numpy(str), return_inverse=True)[1]
@@ -77,8 +77,8 @@ class Training:
         )
         log.info(
             "Training on %d samples and %s sites; %d more are in experiments and %d are unused.",
-            *(len(self.trained), f"{len(matrix.labels):,}", len(self.treated)),
-            (self.samples["role"] == "unused").sum(),
+            *(len(self.trained), f"{len(matrix.labels):,}"),
+            *((roles == role).sum() for role in ("experiment", "unused")),
         )
 
     def validate(self, share: slice = slice(None)) -> pd.DataFrame:
@@ -120,14 +120,12 @@ class Training:
         trained = self.trained.reset_index()[facts]
         whole = {"clock": fit.clock.name, "fold": "", "guess": self.cohort.ages.mean()}
         whole |= {"model_size": fit.clock.size, "penalty": fit.penalty}
-        tables = [
-            trained.assign(scheme="training", predicted_age=fit.predict(self.cohort), **whole)
-        ]
+        tables = [trained.assign(scheme="training", predicted_age=fit.training_ages, **whole)]
         for _, rows in held_out.groupby("scheme", sort=False):
             tables.append(rows.sort_values("row").join(trained, on="row"))
-        if len(self.treated):
-            treated, ages = self.treated.reset_index()[facts], fit.predict(self.experiment)
-            tables.append(treated.assign(scheme="experiment", predicted_age=ages, **whole))
+        if len(self.others):
+            others, ages = self.others.reset_index()[facts], fit.predict(self.experiment)
+            tables.append(others.assign(scheme="experiment", predicted_age=ages, **whole))
         return pd.concat(tables, ignore_index=True).assign(unit=self.unit)
 
     def _described(self) -> dict[str, object]:
@@ -137,7 +135,7 @@ class Training:
             "inner_folds": self.trained["inner_fold"].nunique(),
             "training_samples": len(self.trained),
             "training_donors": self.trained["donor"].nunique(),
-            "experiment_samples": len(self.treated),
+            "experiment_samples": int((self.samples["role"] == "experiment").sum()),
             "sites": len(self.cohort.labels),
             "conserved_sites": None if self.conserved is None else len(self.conserved),
             "unit": self.unit,
