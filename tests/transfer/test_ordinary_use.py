@@ -43,3 +43,14 @@ def test_no_input_is_overwritten(epiclock, folder):
         before = out.read_bytes()
         epiclock("predict", sheet, "--matrix", matrix, "--clock", clock, "--out", out, status=2)
         assert out.read_bytes() == before
+
+
+def test_a_published_clock_refuses_m_values(epiclock, folder, capsys):
+    matrix, clock = folder / "matrix.csv", folder / "x.clock"
+    epiclock("import-clock", folder / "weights.csv", "--unit", "weeks", "--out", clock)
+    options = ("--matrix", matrix, "--clock", clock, "--out", folder / "ages.tsv")
+    epiclock("predict", folder / "sheet.csv", *options)
+    fractions = pd.read_csv(matrix, index_col=0)
+    np.log2(fractions / (1 - fractions)).to_csv(matrix)
+    epiclock("predict", folder / "sheet.csv", *options, status=2)
+    assert "needs methylated fractions" in capsys.readouterr().err

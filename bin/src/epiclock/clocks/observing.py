@@ -23,6 +23,8 @@ from epiclock.io.sites import Sites
 
 # Fractions without reads are carried as counts this deep, which keeps nine digits.
 NOMINAL_DEPTH = 10**9
+# Imputed or batch-corrected fractions may lie this far outside 0 to 1.
+OVERSHOOT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,15 @@ class Observer:
         return Observation(reading, neighbours, other_strand, int(np.sum(sites.positions == 0)))
 
     def in_matrix(self, matrix: Matrix, row: int) -> Observation:
+        # A trained clock knows its own scale, and flags a sample that is off it.
+        if self.clock.covariance is None and np.any(
+            abs(matrix.values[row] - 0.5) > 0.5 + OVERSHOOT
+        ):
+            raise InputError(
+                f"Clock {self.clock.name} needs methylated fractions, but the matrix has values "
+                f"from {np.nanmin(matrix.values[row]):.3g} to {np.nanmax(matrix.values[row]):.3g} "
+                f"for sample '{matrix.samples[row]}'. Convert them to lie between 0 and 1."
+            )
         if self.clock.sites is None or matrix.sites is None:
             names = self.clock.sites.labels() if self.clock.sites else self.clock.labels
             column_of = {label: column for column, label in enumerate(matrix.labels)}
