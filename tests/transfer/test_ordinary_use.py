@@ -25,13 +25,17 @@ def test_a_clock_knows_its_training_animals_in_any_unit(epiclock, folder):
     epiclock("train", matrix, "--samples", sheet, *options)
     days = 7 * WEEKS
     days[11] += 30  # another cohort's animal of the same name
-    pd.DataFrame({"sample": NAMES, "age_days": days}).to_csv(sheet, index=False)
+    design = {"experiment": "diet", "group": ["control", "control", "lean"] * 3 + ["control"] * 5}
+    pd.DataFrame({"sample": NAMES, "age_days": days, **design}).to_csv(sheet, index=False)
     clock = folder / "clocks" / "ridge.clock"
     epiclock("predict", sheet, "--matrix", matrix, "--clock", clock, "--out", out)
     epiclock("acceleration", out, "--samples", sheet, "--out", folder)
     for table, column in ((out, "status"), (folder / "acceleration.tsv", "note")):
         notes = pd.read_csv(table, sep="\t")[column].astype(str)
         assert notes.str.contains(TRAINED_ON).tolist() == [True] * 11 + [False] * 3
+    assert "helped to train the clock" in (folder / "tests.tsv").read_text()
+    epiclock("phenotypes", out, "--samples", sheet, "--out", folder)
+    assert pd.read_csv(folder / "phenotypes.tsv", sep="\t")["sample"].tolist() == NAMES[11:]
 
 
 def test_no_input_is_overwritten(epiclock, folder):

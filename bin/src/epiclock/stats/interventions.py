@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from epiclock.clocks.membership import TRAINED_ON
 from epiclock.errors import InputError
 from epiclock.stats.comparisons import Outcome, compare, factorial_effects
 from epiclock.stats.meta import combine
@@ -112,7 +113,10 @@ def _sample_notes(samples: pd.DataFrame) -> Iterator[str]:
         yield f"{(~usable).sum()} samples have no acceleration"
     if flagged := (usable & (samples["flags"] != "")).sum():
         yield f"{flagged} predictions are flagged"
-    if not samples["scheme"][usable].isin(["", "experiment"]).all():
+    trained = ~samples["scheme"].isin(["", "experiment"]) | samples["flags"].str.contains(
+        TRAINED_ON
+    )
+    if trained[usable].any():
         yield "these samples helped to train the clock; name their experiment before training"
 
 

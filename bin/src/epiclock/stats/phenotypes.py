@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from epiclock.clocks.membership import TRAINED_ON
 from epiclock.errors import InputError
 from epiclock.io.sheet import Sheet
 from epiclock.stats.acceleration import add_acceleration
@@ -34,6 +35,7 @@ def add_phenotype(
     """
     rows = rows.copy()
     _leave_out(rows, ~rows["group"].isin(["", "control"]), "in a treated group")
+    _leave_out(rows, rows["flags"].str.contains(TRAINED_ON), "the clock was trained on it")
     for column, value in chosen.items():
         matches = rows[column].str.casefold() == value.casefold()
         if not matches.any():
