@@ -11,10 +11,8 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 # Okabe and Ito's colours first, which colour-blind readers tell apart.
 PALETTE = (
@@ -83,12 +81,6 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 def short(label: str, most: int = 28) -> str:
     """Users' text cut to fit a figure."""
     return label if len(label) <= most else label[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
-
-
-def plain_ticks(axis: Axis) -> None:
-    """Label a logarithmic axis, whose own labels are mathtext."""
-    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
-    axis.set_minor_formatter(NullFormatter())
 
 
 def svg_and_pdf(figure: Figure) -> tuple[bytes, bytes]:
