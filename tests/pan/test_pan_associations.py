@@ -28,16 +28,16 @@ def analysed(design, terms=None, **settings):
 
 @pytest.fixture(scope="module")
 def planted():
-    return analysed(DESIGN, top=120, min_layers=4)
+    return analysed(DESIGN, top=70, min_layers=4)
 
 
 def test_shared_genes_overlap_beyond_the_right_expectation(planted):
     overlaps, rhos = planted[1]["overlaps"], planted[1]["correlations"]
     assert len(overlaps) == 21 + 10 + 5 and overlaps["significant"].all()
     row = overlaps.query("comparison == 'between species' and layer_a == 'DNAm'").iloc[0]
-    human, mouse = (rhos[f"{name}_DNAm_rho"].abs().nlargest(120) for name in ("human", "mouse"))
+    human, mouse = (rhos[f"{name}_DNAm_rho"].abs().nlargest(70) for name in ("human", "mouse"))
     assert row["shared"] == len(human.index.intersection(mouse.index))
-    assert row["expected"] == 120**2 / 800
+    assert row["expected"] == 70**2 / 800
 
 
 def test_opposing_layers_are_recovered(planted):
@@ -46,7 +46,7 @@ def test_opposing_layers_are_recovered(planted):
     assert len(talk) == 42 and (np.sign(talk["difference"]) == alike).all()
     assert talk["significant"][alike > 0].all() and talk["significant"][alike < 0].mean() > 0.3
     a, b = rhos["human_H3K27me3_rho"], rhos["human_DNAm_rho"].astype(float)
-    rising, falling = b[a.nlargest(120).index], b[a.nsmallest(120).index]
+    rising, falling = b[a.nlargest(70).index], b[a.nsmallest(70).index]
     row = talk.query("layer_a == 'H3K27me3' and layer_b == 'DNAm'").iloc[0]
     assert row["difference"] == pytest.approx(rising.median() - falling.median(), abs=1e-6)
     assert row["p"] == pytest.approx(stats.mannwhitneyu(rising, falling).pvalue, rel=1e-6, abs=0)
@@ -66,7 +66,7 @@ def test_core_genes_and_directed_sets_are_the_planted_ones(planted):
 
 
 def test_genes_that_vary_together_but_not_with_age_give_nothing():
-    _, tables = analysed(replace(DESIGN, ageing=0, modules=0.4))
+    _, tables = analysed(replace(DESIGN, ageing=0, modules=0.4, genes=2000))
     assert (tables["overlaps"]["p_bonferroni"] < 0.05).any() and len(tables["enrichment"])
     for name in ("overlaps", "crosstalk", "sets", "enrichment"):
         assert not tables[name]["significant"].any()
@@ -74,7 +74,7 @@ def test_genes_that_vary_together_but_not_with_age_give_nothing():
 
 
 def test_without_ageing_the_counts_are_those_expected():
-    _, tables = analysed(replace(DESIGN, ageing=0, layers=THREE_LAYERS))
+    _, tables = analysed(replace(DESIGN, ageing=0, layers=THREE_LAYERS, genes=6000))
     assert tables["overlaps"]["fold"].mean() == pytest.approx(1, abs=0.1)
     np.testing.assert_allclose(tables["sets"]["genes"], tables["sets"]["expected"], rtol=0.2)
     assert not tables["overlaps"]["significant"].any() and tables["enrichment"].empty

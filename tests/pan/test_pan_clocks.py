@@ -139,6 +139,27 @@ def test_every_exclusion_is_listed():
         training_of(cohort, sheet=sheet.assign(age_years=24))
 
 
+def test_scaling_keeps_to_one_species_when_donor_names_repeat():
+    cohort = simulate_pan(DESIGN)
+    numbers = cohort.sheet.groupby("species")["donor"].rank("dense").astype(str)
+    settings = Settings(schemes=("scaling",), scaling_repeats=1)
+    trained = training_of(cohort, settings, cohort.sheet.assign(donor=numbers)).cohort
+    rows = np.concatenate([[*split.train, *split.held] for split in plan(trained, settings)])
+    assert set(trained.profiles["species"].iloc[rows]) == {"human"}
+
+
+def test_percent_scores_as_fractions_and_a_sparse_profile_not_at_all(monkeypatch):
+    monkeypatch.setattr(model, "TREES", 10)
+    cohort = simulate_pan(replace(DESIGN, layers=("DNAm",)))
+    values, described = cohort.matrix.values, cohort.sheet[["species", "layer"]]
+    clock = PanClockRegressor().fit(pd.DataFrame(values).join(described), cohort.sheet["age_years"])
+    new = np.round(values[:9], 2)
+    new[0, 10:] = np.nan
+    ages, from_percent = (clock.predict(pd.DataFrame(v).join(described)) for v in (new, 100 * new))
+    np.testing.assert_allclose(from_percent, ages)
+    assert np.isnan(ages).tolist() == [True] + [False] * 8
+
+
 def test_the_estimator_works_in_scikit_learn():
     from sklearn.model_selection import GroupKFold, cross_val_score
 

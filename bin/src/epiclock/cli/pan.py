@@ -129,7 +129,7 @@ def associate(
     out: OutFolder,
     gene_sets: Annotated[list[Path] | None, file_option("GMT library. May be repeated.")] = None,
     top: Annotated[
-        int, typer.Option(min=1, help="Genes in a top list; at most a quarter of those tested.")
+        int, typer.Option(min=1, help="Genes in a top list; at most a tenth of those tested.")
     ] = AssociationSettings.top,
     core_fdr: Annotated[
         float, typer.Option(min=0, max=1, help="False discovery rate of the core genes.")

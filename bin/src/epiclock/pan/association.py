@@ -51,8 +51,8 @@ class Association:
 
     @cached_property
     def top(self) -> int:
-        """How many genes a top list holds: at most a quarter, so that it still selects."""
-        return max(min(self.most_top, int(self.tested.sum()) // 4), 1)
+        """How many genes a top list holds: at most a tenth, so that it still selects."""
+        return max(min(self.most_top, int(self.tested.sum()) // 10), 1)
 
     @cached_property
     def strongest(self) -> Bools:

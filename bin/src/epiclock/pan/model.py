@@ -13,6 +13,7 @@ from epiclock.pan.normalise import FEWEST_PROFILES, STRATA, Transform
 from epiclock.pan.ranks import correlation, grouped_moments
 from epiclock.pan.settings import Settings
 
+MOST_MISSING = 0.5
 # XGBoost's defaults, spelled out so that a new release of it cannot change the clock.
 TREES = 100
 BOOSTING = {
@@ -36,13 +37,16 @@ class Model:
     booster: xgboost.Booster
 
     def predict(self, values: Floats, profiles: pd.DataFrame) -> Floats:
-        """Scaled ages from scaled profiles by this model's genes; NaN where no transform fits."""
+        """Scaled ages from scaled profiles by this model's genes.
+
+        NaN where no transform fits, or where most of the genes are unmeasured.
+        """
         predicted = np.full(len(profiles), np.nan)
         for key, rows in group_rows(profiles, STRATA[self.normalisation]).items():
             if key in self.transforms:
                 scores = self.transforms[key].apply(values[rows])
                 predicted[rows] = self.booster.inplace_predict(np.ascontiguousarray(scores))
-        return predicted
+        return np.where(np.isnan(values).mean(axis=1) > MOST_MISSING, np.nan, predicted)
 
     def importance(self) -> Floats:
         """Each gene's share of the gain of all splits."""

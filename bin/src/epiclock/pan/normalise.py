@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epiclock.arrays import Floats
+from epiclock.io.matrix_table import are_percentages
 from epiclock.pan.layers import METHYLATION
 from epiclock.pan.ranks import centred_ranks, measured_count, normal_scores, ranks_among
 
@@ -23,6 +24,10 @@ def scale_profiles(values: Floats, layers: pd.Series, normalisation: str) -> Flo
     Methylation fractions are on one scale already, and their ranks would shift with coverage.
     """
     scaled = values.astype(np.float32)
+    # A user's own table may give methylation in percent.
+    for row in np.flatnonzero(layers == METHYLATION):
+        if are_percentages(scaled[row]):
+            scaled[row] /= 100
     if normalisation == "portable":
         for row in np.flatnonzero(layers != METHYLATION):
             profile = scaled[row : row + 1]

@@ -19,12 +19,12 @@ def scaling_draws(
     profiles: pd.DataFrame, settings: Settings
 ) -> Iterator[tuple[str, str, Ints, Ints]]:
     """`repeat/donors`, the layer, training rows and test rows. A repeat keeps one test set."""
-    pool = _pool(profiles, settings.scaling_step)
+    species, pool = _pool(profiles, settings.scaling_step)
     for repeat in range(1, settings.scaling_repeats + 1):
         random = np.random.default_rng([settings.seed, repeat])
         test, rest = np.split(random.permutation(pool), [_test_size(pool)])
         for layer in in_order(profiles["layer"]):
-            rows = np.flatnonzero(profiles["layer"] == layer)
+            rows = np.flatnonzero((profiles["layer"] == layer) & (profiles["species"] == species))
             donors = profiles["donor"].iloc[rows]
             held, available = rows[donors.isin(test)], rest[pd.Index(rest).isin(donors)]
             for size in settings.scaling_step * np.arange(1, SIZES + 1):
@@ -37,15 +37,15 @@ def _test_size(pool: list[str]) -> int:
     return max(FEWEST_TEST_DONORS, round(TEST_SHARE * len(pool)))
 
 
-def _pool(profiles: pd.DataFrame, step: int) -> list[str]:
+def _pool(profiles: pd.DataFrame, step: int) -> tuple[str, list[str]]:
     """Humans with several layers, as in the paper; if too few, such mice, then any donors."""
     layers = profiles.groupby(["species", "donor"])["layer"].nunique()
     for fewest_layers in (2, 1):
-        for _, counts in layers[layers >= fewest_layers].groupby("species"):
+        for species, counts in layers[layers >= fewest_layers].groupby("species"):
             pool: list[str] = counts.index.get_level_values("donor").tolist()
             if len(pool) - _test_size(pool) >= step:
-                return pool
-    return []
+                return species, pool
+    return "", []
 
 
 def scaling_curves(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -15,10 +15,11 @@ from epiclock.pan.cohort import group_rows
 from epiclock.pan.expectations import digest, similarity
 from epiclock.pan.interventions import CONTROL
 from epiclock.pan.measuring import check_files, measure
+from epiclock.pan.model import MOST_MISSING
 from epiclock.pan.normalise import scale_profiles
 from epiclock.pan.profiles import describe
 
-MOST_MISSING, NOTABLE_MISSING = 0.5, 0.2
+NOTABLE_MISSING = 0.2
 # A profile with under this share of the usual similarity is of another layer, species or build.
 LEAST_RESEMBLANCE = 0.5
 FEWEST_CONTROLS = 3
@@ -43,7 +44,7 @@ def score(clock: PanClock, values: Floats, profiles: pd.DataFrame) -> pd.DataFra
         scaled=model.predict(scaled[:, model.genes], profiles),
         sites_observed=(~gaps).sum(axis=1),
         weight_missing=np.where(gaps, model.importance(), 0).sum(axis=1),
-        genes_missing=np.isnan(scaled).mean(axis=1),
+        genes_missing=gaps.mean(axis=1),
         similarity=[
             similarity(profile, known.typical) if known else np.nan
             for profile, known in zip(scaled, expected, strict=True)
@@ -64,10 +65,10 @@ def _status(row: dict[str, float], known: Expectation | None) -> str:
     missing = max(row["weight_missing"], row["genes_missing"])
     if known is None:
         return f"refused: the clock has not learnt {row['species']} {row['layer']}"
-    if np.isnan(row["scaled"]):
-        return "refused: a clock with the paper's normalisation scores only its own studies"
     if missing > MOST_MISSING:
         return f"refused: {missing:.0%} of the genes, or of their weight, is unmeasured"
+    if np.isnan(row["scaled"]):
+        return "refused: a clock with the paper's normalisation scores only its own studies"
     if row["similarity"] < min(LEAST_RESEMBLANCE * known.usual_similarity, known.least_similarity):
         return (
             f"refused: unlike any {row['species']} {row['layer']}; check layer, species and build"
@@ -118,6 +119,9 @@ def predict_ages(
             _check_builds(clock, set(profiles["species"]), *builds)
             values, faults = _from_files(clock, sheet, profiles, threads)
             read = clock
+        excluded = profiles[profiles["exclude"] != ""].set_index("sample")["exclude"]
+        faults |= dict("excluded: " + excluded)
+        values[profiles["exclude"] != ""] = np.nan
         table = score(clock, values, profiles)
         table["status"] = [
             f"refused: {faults[sample]}" if sample in faults else status
@@ -165,8 +169,7 @@ def _from_files(
     check_files(sheet, profiles[known])
     values = np.full((len(profiles), len(clock.annotation.genes)), np.nan)
     values[known], faults = measure(sheet, profiles[known], clock.annotation, clock.signal, threads)
-    excluded = profiles[profiles["exclude"] != ""].set_index("sample")["exclude"]
-    return values, faults | dict("excluded: " + excluded)
+    return values, faults
 
 
 def _from_matrix(

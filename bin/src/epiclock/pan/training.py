@@ -190,14 +190,17 @@ def _clock_profiles(
 
 def _stated_folds(sheet: Sheet, training: pd.DataFrame) -> pd.Series:
     folds = pd.to_numeric(training["fold"], "coerce")
-    spans = folds.groupby(training["donor"]).nunique()
+    spans = folds.groupby([training["donor"], training["species"]]).nunique()
     refuse(
         sheet.path,
         [
             f"sample '{sample}' needs a whole number under fold, or remove that column"
             for sample in training["sample"][folds % 1 != 0]
         ]
-        + [f"donor '{donor}' is in several folds; give it one" for donor in spans.index[spans > 1]],
+        + [
+            f"donor '{donor}' is in several folds; give it one"
+            for donor, _ in spans.index[spans > 1]
+        ],
     )
     return folds.astype(int)
 
@@ -213,7 +216,7 @@ def _prediction_table(held: pd.DataFrame) -> pd.DataFrame:
     status = np.select(
         [held["predicted"].notna(), held["genes"] == 0],
         ["ok", "no gene passed selection in this split"],
-        f"under {FEWEST_PROFILES} training profiles of its kind in this split",
+        f"most clock genes are unmeasured, or the split has under {FEWEST_PROFILES} such profiles",
     )
     table = held.rename(columns={"years": "age", "predicted": "predicted_age"})
     columns = ["sample", "clock", "scheme", "age", "predicted_age", "baseline", "split"]
