@@ -150,4 +150,5 @@ def _shuffled_rhos(ranks: Floats, ages: Floats, moments: Floats) -> Floats:
 def _p_values(rho: Floats, degrees: Floats) -> Floats:
     t = np.abs(rho) * np.sqrt(np.maximum(degrees - 1, 1) / np.maximum(1 - rho**2, 1e-300))
     normal = ndtr(-np.abs(rho) * np.sqrt(degrees))
-    return np.where(degrees >= DEGREES_FOR_T, 2 * stdtr(degrees - 1, -t), 2 * normal)
+    p_values: Floats = 2 * np.where(degrees >= DEGREES_FOR_T, stdtr(degrees - 1, -t), normal)
+    return p_values

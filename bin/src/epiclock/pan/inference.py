@@ -89,7 +89,8 @@ def age_terms(ages: pd.Series, degree: int) -> Floats:
 def indicators(profiles: pd.DataFrame, columns: list[str]) -> Floats:
     """A column of ones and zeros for each combination of values."""
     codes = profiles.groupby(columns).ngroup().to_numpy()
-    return np.equal.outer(codes, np.unique(codes)).astype(np.float64)
+    columns_of_ones: Floats = np.equal.outer(codes, np.unique(codes)).astype(np.float64)
+    return columns_of_ones
 
 
 def donor_means(profiles: pd.DataFrame, *columns: ArrayLike) -> pd.DataFrame:

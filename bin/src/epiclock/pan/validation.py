@@ -72,9 +72,10 @@ def plan(cohort: Cohort, settings: Settings) -> Iterator[Split]:
 def _study_splits(cohort: Cohort) -> Iterator[Split]:
     """Each study held out, together with whatever its donors gave to other studies."""
     profiles = cohort.profiles.iloc[cohort.training]
+    donors = profiles["species"] + "/" + profiles["donor"]
     for study in sorted(set(profiles["study"])):
         held = (profiles["study"] == study).to_numpy()
-        train = ~profiles["donor"].isin(profiles["donor"][held]).to_numpy()
+        train = ~donors.isin(donors[held]).to_numpy()
         if train.any():
             present = set(profiles["layer"][held])
             clocks = {
