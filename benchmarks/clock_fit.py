@@ -18,7 +18,8 @@ from epiclock.simulate.population import simulate_population
 from measure import measure, print_table
 
 PYTHON = """
-import signal, sys, time
+import faulthandler, signal, sys, time
+faulthandler.enable()
 import numpy as np
 folder, limit = sys.argv[1], float(sys.argv[2])
 ages, folds = np.loadtxt(folder + "/ages.txt").T
@@ -104,7 +105,7 @@ def rows(options):
                 cost = measure(*command)
             except RuntimeError as error:
                 # The timer ends a program in silence; any other failure says something.
-                if "Error" in str(error):
+                if "error" in str(error).lower():
                     raise
                 yield model, program, f"over {options.limit:g}", "", "", ""
                 continue
