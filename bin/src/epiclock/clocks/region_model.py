@@ -30,8 +30,6 @@ FEW_SAMPLES = 90
 MANY_SAMPLES = 150
 TEMPERATURE = 8
 LEAST_SHARE = 0.1
-# The blend is chosen on the folds that give its errors, which flatters them by about this much.
-OPTIMISM = 1.07
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +76,7 @@ def fit_region(cohort: Cohort, inner_folds: Ints) -> Clock:
     weights = problem.features.site_weights(_refit(problem, blends[best], best))
     intercept = target.mean() - weights @ problem.features.site_means
     del problem  # its table is as large as the cohort's
-    errors = OPTIMISM * (scores[best] - target)
+    errors = scores[best] - target
     return trained_clock("region", cohort, weights, intercept, scales[best], target, errors)
 
 
