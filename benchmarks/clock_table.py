@@ -1,6 +1,6 @@
 """The whole of the mouse paper's Table 1, through the command, on a simulated matrix of its size.
 
-    python benchmarks/clock_table.py FOLDER [--parts 6] [--only I]
+    python benchmarks/clock_table.py FOLDER [--parts 8] [--only I]
 
 Four clocks by four schemes, run in parts and then gathered. FOLDER keeps the inputs and each
 part's cost, so the parts may be run one at a time with --only.
@@ -50,7 +50,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--samples", type=int, default=893)
     parser.add_argument("--sites", type=int, default=193_651)
-    parser.add_argument("--parts", type=int, default=6)
+    parser.add_argument("--parts", type=int, default=8)
     parser.add_argument("--only", type=int)
     options = parser.parse_args()
     folder, count = options.folder, options.parts

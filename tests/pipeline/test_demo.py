@@ -43,7 +43,7 @@ def test_clocks_recover_the_planted_age_in_held_out_samples(results):
         *("elastic_net", "ridge", "region", "elastic_net_conserved", "ridge_conserved")
     }
     for clock in ("elastic_net", "region"):
-        held = predictions.query("clock == @clock and scheme == 'kfold'")
+        held = predictions[(predictions["clock"] == clock) & (predictions["scheme"] == "kfold")]
         assert np.corrcoef(held["age"], held["predicted_age"])[0, 1] >= 0.9
 
 
