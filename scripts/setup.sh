@@ -83,6 +83,8 @@ step bootstrap "$UV $RATTLER"
 step python "$python_pins"
 step epiclock "$python_pins $(cat scripts/requirements-dev.txt pyproject.toml)" install_epiclock
 step g2gtools "$PYTHON2 $(<containers/requirements-python2.txt)"
+# Only building Python itself needs this file, which `nextflow lint .` would take for its own.
+rm -f "$tools/python2/lib/python2.7/config/Setup.config"
 step nextflow "$(cat scripts/nextflow scripts/nextflow-pom.xml)" install_nextflow
 step rust_programs "$BISMARK $TRIM_GALORE"
 printf 'export PATH=%q:%q:"$PATH"\n' "$tools/bin" "$tools/python/bin" >"$tools/env.sh"

@@ -1,10 +1,12 @@
 // Parameters that name a column of the sample sheet, or a value in one.
 
 def columnProblems(cohort, settings) {
-    def rows = cohort.size() ? cohort.splitCsv(sep: '\t', header: true, quote: '"', charset: 'UTF-8') : []
+    // splitCsv fails on doubled quotes, and quoted cells are not needed here.
+    def rows = cohort.getText('UTF-8').readLines().collect { line -> line.split('\t', -1).toList() }
     if (!rows) {
         return []
     }
+    def header = rows[0]
     // [parameter, column, value or null]
     def covariates = (settings.covariates?.toString()?.tokenize(',') ?: []).collect { column -> ['covariates', column, null] }
     def selections = ['reference', 'calibrate']
@@ -15,11 +17,11 @@ def columnProblems(cohort, settings) {
         .collect { column -> ['gwas_' + column, column, settings['gwas_' + column].toString()] }
     return (covariates + selections + panels).collectMany { name, typed, value ->
         def column = typed.toLowerCase().replaceAll(/(?U)[\W_]+/, '_').replaceAll(/^_|_\z/, '')
-        if (!(column in rows[0].keySet() + ['age'])) {
+        if (!(column in header + ['age'])) {
             return ["--${name} names the column '${typed.trim()}', which the sheet lacks."]
         }
         // Only plain text is compared: the table escapes the rest for spreadsheets.
-        def absent = value ==~ /\w[\w .-]*/ && !rows.any { row -> row[column]?.equalsIgnoreCase(value.trim()) }
+        def absent = value ==~ /\w[\w .-]*/ && !rows.any { row -> row[header.indexOf(column)]?.equalsIgnoreCase(value.trim()) }
         absent ? ["--${name} asks for the ${column} '${value}', which no sample has."] : []
     }
 }
