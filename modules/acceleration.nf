@@ -1,22 +1,21 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 process ACCELERATION {
     label 'light'
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('acceleration') }
 
     input:
     path predictions
     path cohort
+    val source_digest
 
     output:
     path 'acceleration', emit: results
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock acceleration ${predictions} --samples ${cohort} --out acceleration
     """
 

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 process CALL {
@@ -6,19 +6,18 @@ process CALL {
     label 'sample'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('call') }
 
     input:
     tuple val(meta), path(bams, stageAs: 'in/?/*', arity: '1..*'), path(panel)
     path fasta, stageAs: 'genome/*'
     val options
+    val source_digest
 
     output:
     tuple val(meta), path('*.parquet', arity: '1'), emit: counts
 
     script:
     """
-    # Sources ${task.ext.sources}
     TMPDIR=. epiclock call ${bams} ${flags(fasta: fasta, library: meta.library, umi: meta.umi, panel: panel)} ${options} \\
         --threads ${task.cpus} --out ${meta.run}.parquet
     """

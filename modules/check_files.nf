@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 // Problems go into a list, as the sheet's do.
@@ -7,10 +7,10 @@ process CHECK_FILES {
     label 'light'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('check-files') }
 
     input:
     tuple val(parameter), path(files, stageAs: 'given/*', arity: '1..*'), val(genome)
+    val source_digest
 
     output:
     path 'problems.json', emit: problems
@@ -19,7 +19,6 @@ process CHECK_FILES {
     // PLINK's .bim and .fam are staged, but only the .bed is named.
     def named = files.findAll { path -> !(path.name ==~ /.*\.(bim|fam)/) }
     """
-    # Sources ${task.ext.sources}
     epiclock check-files ${flags([(parameter): named, genome: genome])} --out problems.json
     """
 

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 // Writes no BAM if the reads do not start at cut sites.
@@ -8,12 +8,12 @@ process CUTSITE_ALIGN {
     label 'alignment'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('align') }
 
     input:
     tuple val(meta), path(reads, arity: '1..2'), path(index, stageAs: 'index')
     path fasta, stageAs: 'genome/*'
     val options
+    val source_digest
 
     output:
     tuple val(meta), path('*.bam', arity: '0..*'), emit: bam
@@ -23,7 +23,6 @@ process CUTSITE_ALIGN {
 
     script:
     """
-    # Sources ${task.ext.sources}
     TMPDIR=. epiclock align ${reads} ${flags(fasta: fasta, founders: meta.founders.join(','))} ${options} \\
         --index index --allow-unanchored --threads ${task.cpus} --out ${meta.piece}.bam
     """

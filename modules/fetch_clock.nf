@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags ; quote } from '../workflows/utils/shell'
 
 process FETCH_CLOCK {
@@ -6,17 +6,16 @@ process FETCH_CLOCK {
     label 'light'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('clocks') }
 
     input:
     val name
+    val source_digest
 
     output:
     path '*.clock', emit: clock
 
     script:
     """
-    # Sources ${task.ext.sources}
     # A container may have no home folder for the download to be kept in.
     [[ -w \${HOME:-} ]] || export XDG_CACHE_HOME=.
     epiclock clocks ${flags(fetch: name, out: name + '.clock')}

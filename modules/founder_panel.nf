@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 process FOUNDER_PANEL {
@@ -6,18 +6,17 @@ process FOUNDER_PANEL {
     label 'index'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('founders') }
 
     input:
     path genomes, stageAs: 'founders/*', arity: '2..*'
     path fasta, stageAs: 'genome/*'
+    val source_digest
 
     output:
     path 'founder_panel', emit: panel
 
     script:
     """
-    # Sources ${task.ext.sources}
     TMPDIR=. epiclock founders panel founders ${flags(fasta: fasta)} --out founder_panel
     """
 

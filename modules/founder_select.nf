@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 process FOUNDER_SELECT {
     tag { meta.piece }
@@ -6,11 +6,11 @@ process FOUNDER_SELECT {
     label 'alignment'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('founders') }
 
     input:
     tuple val(meta), path(bams, stageAs: 'in/*', arity: '1..*'), path(reads, arity: '1..2')
     path panel
+    val source_digest
 
     output:
     tuple val(meta), path('*.bam', arity: '1'), emit: bam
@@ -18,7 +18,6 @@ process FOUNDER_SELECT {
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock founders select ${bams} --fastq ${reads[0]} --panel ${panel} --out ${meta.piece}.bam
     """
 

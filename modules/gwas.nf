@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 process GWAS {
@@ -6,13 +6,13 @@ process GWAS {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('gwas') }
 
     input:
     path phenotypes
     path genotypes, stageAs: 'genotypes/*', arity: '1..*'
     path gtf, stageAs: 'genes/*'
     val options
+    val source_digest
 
     output:
     path 'gwas/pylmm', optional: true, emit: pylmm
@@ -20,7 +20,6 @@ process GWAS {
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock gwas --phenotypes ${phenotypes} ${flags(genotypes: genotypes.take(1), gtf: gtf)} \\
         ${options} --allow-empty --threads ${task.cpus} --out gwas
     """

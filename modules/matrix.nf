@@ -1,23 +1,22 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 process MATRIX {
     label 'cohort'
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('matrix') }
 
     input:
     path cohort
     path counts, stageAs: 'counts/*'
     val options
+    val source_digest
 
     output:
     path 'matrix', emit: matrix
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock matrix ${cohort} ${options} --threads ${task.cpus} --out matrix
     """
 

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 // Genes that change with age, compared between layers and species.
@@ -7,20 +7,19 @@ process PAN_ASSOCIATE {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('pan') }
 
     input:
     path genes
     path cohort
     path gene_sets, stageAs: 'gene_sets/?/*', arity: '0..*'
     val options
+    val source_digest
 
     output:
     path 'pan/associations', emit: associations
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock pan associate ${genes} --samples ${cohort} ${flags(gene_sets: gene_sets)} \\
         ${options} ${task.ext.args ?: ''} --threads ${task.cpus} --out pan/associations
     """

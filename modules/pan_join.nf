@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 // The batches' gene signal as one matrix.
 process PAN_JOIN {
@@ -6,17 +6,16 @@ process PAN_JOIN {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('pan') }
 
     input:
     path batches, stageAs: 'batches/*', arity: '1..*'
+    val source_digest
 
     output:
     path 'pan/genes.parquet', emit: genes
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock pan join batches/* --out pan/genes.parquet
     """
 

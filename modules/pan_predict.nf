@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { linkPeaks } from '../workflows/utils/profiles'
 include { flags } from '../workflows/utils/shell'
 
@@ -8,20 +8,19 @@ process PAN_PREDICT {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('pan') }
 
     input:
     tuple val(peak_ids), path(peaks, stageAs: 'given/file?', arity: '0..*'), path(counts, stageAs: 'counts/*', arity: '0..*')
     path cohort
     path clocks, stageAs: 'applied/?/*', arity: '1..*'
     val options
+    val source_digest
 
     output:
     path 'pan/predictions.tsv', emit: predictions
 
     script:
     """
-    # Sources ${task.ext.sources}
     ${linkPeaks(peak_ids)}
     epiclock pan predict ${cohort} ${flags(clock: clocks)} ${options} ${task.ext.args ?: ''} \\
         --threads ${task.cpus} --out pan/predictions.tsv

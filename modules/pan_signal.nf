@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { linkPeaks } from '../workflows/utils/profiles'
 include { flags } from '../workflows/utils/shell'
 
@@ -8,7 +8,6 @@ process PAN_SIGNAL {
     label 'sample'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('pan') }
 
     input:
     tuple val(batch), val(ids), val(peak_ids), path(peaks, stageAs: 'given/file?', arity: '0..*'), path(counts, stageAs: 'counts/*', arity: '0..*')
@@ -17,13 +16,13 @@ process PAN_SIGNAL {
     path human_gtf, stageAs: 'human_genes/*'
     path orthologs, stageAs: 'orthologs/*'
     val options
+    val source_digest
 
     output:
     path "genes_${batch}.parquet", emit: genes
 
     script:
     """
-    # Sources ${task.ext.sources}
     ${linkPeaks(peak_ids)}
     epiclock pan signal ${cohort} ${flags(gtf: gtf, human_gtf: human_gtf, orthologs: orthologs, only: ids)} \\
         ${options} ${task.ext.args ?: ''} --threads ${task.cpus} --out genes_${batch}.parquet

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 // One share of the folds, held-out studies, held-out layers and scaling draws.
 process PAN_TRAIN_PART {
@@ -6,20 +6,19 @@ process PAN_TRAIN_PART {
     label 'cohort'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('pan') }
 
     input:
     tuple val(part), val(parts)
     path genes
     path cohort
     val options
+    val source_digest
 
     output:
     path "part_${part}", emit: part
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock pan train ${genes} --samples ${cohort} ${options} ${task.ext.args ?: ''} \\
         --part ${part}/${parts} --threads ${task.cpus} --out part_${part}
     """

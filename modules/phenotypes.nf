@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 process PHENOTYPES {
@@ -6,13 +6,13 @@ process PHENOTYPES {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('phenotypes') }
 
     input:
     path predictions
     path cohort
     path genotypes, stageAs: 'genotypes/*', arity: '0..*'
     val options
+    val source_digest
 
     output:
     path 'gwas/phenotypes.tsv', emit: phenotypes
@@ -20,7 +20,6 @@ process PHENOTYPES {
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock phenotypes ${predictions} --samples ${cohort} ${flags(genotypes: genotypes.take(1))} \\
         ${options} --allow-empty --out gwas
     """

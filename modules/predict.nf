@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 process PREDICT {
@@ -6,7 +6,6 @@ process PREDICT {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('predict') }
 
     input:
     path cohort
@@ -14,13 +13,13 @@ process PREDICT {
     path clocks, stageAs: 'applied/?/*', arity: '1..*'
     path chain, stageAs: 'chain/*'
     val options
+    val source_digest
 
     output:
     path 'clocks', emit: clocks
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock predict ${cohort} ${flags(clock: clocks, chain: chain)} ${options} \\
         --threads ${task.cpus} --out clocks/predictions.tsv
     """

@@ -1,11 +1,10 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 process REPORT {
     label 'cohort'
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('report') }
 
     input:
     path folders, stageAs: 'run/*', arity: '0..*'
@@ -13,13 +12,13 @@ process REPORT {
     path pan, stageAs: 'run/pan/*', arity: '0..*'
     path qc, stageAs: 'run/qc/*', arity: '0..*'
     path info, stageAs: 'run/pipeline_info/*'
+    val source_digest
 
     output:
     path 'report.html', emit: report
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock report run --out report.html
     """
 

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 // The stub simulates too, since the rest of a stub run follows the simulated sheet.
 process SIMULATE {
@@ -6,17 +6,16 @@ process SIMULATE {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('simulate') }
 
     input:
     val command
+    val source_digest
 
     output:
     path 'simulated', emit: cohort
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock simulate ${command} --out simulated
     """
 

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 
 // Checks that mates match, trims NuGEN's diversity bases, and cuts a run into pieces.
 process SPLIT_READS {
@@ -6,11 +6,11 @@ process SPLIT_READS {
     label 'light'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('split') }
 
     input:
     tuple val(meta), path(reads, arity: '1..2')
     val reads_per_piece
+    val source_digest
 
     output:
     tuple val(meta), path('pieces/*.fq.gz', arity: '1..*'), emit: pieces
@@ -18,7 +18,6 @@ process SPLIT_READS {
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock split ${reads} --name ${meta.run} --library ${meta.library} \\
         --reads-per-piece ${reads_per_piece} --out pieces
     """

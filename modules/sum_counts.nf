@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags ; quote } from '../workflows/utils/shell'
 
 // Imports call files and sums each sample's pieces, for a batch of samples.
@@ -8,12 +8,12 @@ process SUM_COUNTS {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('counts') }
 
     input:
     tuple val(samples), val(formats), path(pieces, stageAs: 'in/?/*', arity: '1..*')
     path fasta, stageAs: 'genome/*'
     val genome
+    val source_digest
 
     output:
     path 'counts/*.parquet', arity: '1..*', emit: counts
@@ -21,7 +21,6 @@ process SUM_COUNTS {
     script:
     def cells = [samples, samples, pieces, formats].transpose().collectMany { row -> row.collect { cell -> quote(cell ?: "") } }
     """
-    # Sources ${task.ext.sources}
     printf '%s\\t%s\\t%s\\t%s\\n' sample file_id calls format ${cells.join(' ')} > batch.tsv
     epiclock counts batch.tsv ${flags(fasta: fasta, genome: genome)} --out counts
     """

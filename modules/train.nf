@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 // Fits the clocks, and validates them or gathers the parts that did.
@@ -7,7 +7,6 @@ process TRAIN {
     label 'result'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('train') }
 
     input:
     path parts, stageAs: 'parts/*', arity: '0..*'
@@ -16,13 +15,13 @@ process TRAIN {
     path conserved, stageAs: 'conserved/*'
     path gtf, stageAs: 'genes/*'
     val options
+    val source_digest
 
     output:
     path 'clocks', emit: clocks
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock train ${matrix} --samples ${cohort} ${flags(conserved_cpgs: conserved, gtf: gtf, gather: parts)} \\
         ${options} --threads ${task.cpus} --out clocks
     """

@@ -1,4 +1,4 @@
-include { condaEnvironment ; image ; sourceDigest } from '../workflows/utils/digests'
+include { condaEnvironment ; image } from '../workflows/utils/digests'
 include { flags } from '../workflows/utils/shell'
 
 // One share of the cross-validation.
@@ -7,7 +7,6 @@ process TRAIN_PART {
     label 'cohort'
     container { image('main') }
     conda { condaEnvironment('main') }
-    ext sources: { sourceDigest('train') }
 
     input:
     tuple val(part), val(parts)
@@ -15,13 +14,13 @@ process TRAIN_PART {
     path cohort
     path conserved, stageAs: 'conserved/*'
     val options
+    val source_digest
 
     output:
     path "part_${part}", emit: part
 
     script:
     """
-    # Sources ${task.ext.sources}
     epiclock train ${matrix} --samples ${cohort} ${flags(conserved_cpgs: conserved)} ${options} \\
         --part ${part}/${parts} --threads ${task.cpus} --out part_${part}
     """

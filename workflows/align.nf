@@ -6,6 +6,7 @@ include { BSSEEKER2_ALIGN } from '../modules/bsseeker2_align'
 include { BSSEEKER2_INDEX } from '../modules/bsseeker2_index'
 include { FOUNDER_SELECT } from '../modules/founder_select'
 include { CUTSITE } from './cutsite'
+include { sourceDigest } from './utils/digests'
 include { enabled } from './utils/shell'
 
 workflow ALIGN {
@@ -86,6 +87,7 @@ workflow BISMARK_FOUNDERS {
     FOUNDER_SELECT(
         pieces.map { meta, reads -> [meta.piece, meta, reads] }.join(bams).map { _piece, meta, reads, found -> [meta, found, reads] },
         panel,
+        sourceDigest('founders'),
     )
 
     bam = FOUNDER_SELECT.out.bam

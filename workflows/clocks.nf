@@ -5,6 +5,7 @@ include { MATRIX } from '../modules/matrix'
 include { PREDICT } from '../modules/predict'
 include { TRAIN } from '../modules/train'
 include { TRAIN_PART } from '../modules/train_part'
+include { sourceDigest } from './utils/digests'
 include { flags } from './utils/shell'
 
 workflow CLOCKS {
@@ -34,7 +35,7 @@ workflow TRAIN_CLOCKS {
 
     main:
     def filters = settings.subMap('genome', 'min_cpgs', 'max_interval', 'min_confident', 'max_missing', 'neighbours')
-    MATRIX(cohort, counts, flags(filters + [allow_empty: true]))
+    MATRIX(cohort, counts, flags(filters + [allow_empty: true]), sourceDigest('matrix'))
     // Without a usable matrix the folder holds the reason, for the report.
     def matrix = MATRIX.out.matrix.filter { folder -> folder.resolve('matrix.parquet').exists() }
 
@@ -45,8 +46,8 @@ workflow TRAIN_CLOCKS {
         def tasks = settings.train_tasks ? settings.train_tasks.toString().toInteger() : stores.size().intdiv(150)
         tasks > 1 ? (1..tasks).collect { part -> [part, tasks] } : []
     }
-    def parts = TRAIN_PART(shares, matrix, cohort, conserved, options).toSortedList { part -> part.name }
-    def clocks = TRAIN(parts, matrix, cohort, conserved, files.map { named -> named.gtf }, options)
+    def parts = TRAIN_PART(shares, matrix, cohort, conserved, options, sourceDigest('train')).toSortedList { part -> part.name }
+    def clocks = TRAIN(parts, matrix, cohort, conserved, files.map { named -> named.gtf }, options, sourceDigest('train'))
 
     folders = MATRIX.out.matrix.mix(clocks)
     folders.map { folder -> whyUntrained(folder) }.filter { reason -> reason }.subscribe { reason -> log.warn("No clock was trained. ${reason}") }
@@ -74,10 +75,10 @@ workflow APPLY_CLOCKS {
     main:
     def clocks = files
         .flatMap { named -> named.clocks }
-        .mix(FETCH_CLOCK(files.flatMap { named -> named.published_clocks }))
+        .mix(FETCH_CLOCK(files.flatMap { named -> named.published_clocks }, sourceDigest('clocks')))
         .toSortedList { clock -> clock.name }
     def options = flags(settings.subMap('genome', 'reference', 'calibrate'))
 
     emit:
-    PREDICT(cohort, counts, clocks, files.map { named -> named.chain }, options)
+    PREDICT(cohort, counts, clocks, files.map { named -> named.chain }, options, sourceDigest('predict'))
 }

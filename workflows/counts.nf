@@ -6,6 +6,7 @@ include { SUM_COUNTS } from '../modules/sum_counts'
 include { TRIM_GALORE } from '../modules/trim_galore'
 include { ALIGN } from './align'
 include { FOUNDERS } from './founders'
+include { sourceDigest } from './utils/digests'
 include { callOptions ; piecesOf ; wholeRuns } from './utils/reads'
 include { flags } from './utils/shell'
 
@@ -22,7 +23,7 @@ workflow COUNTS {
         calls: meta.kind == 'calls'
     }
     TRIM_GALORE(given.fastq)
-    SPLIT_READS(TRIM_GALORE.out.reads, settings.chunk_reads.toString().toInteger())
+    SPLIT_READS(TRIM_GALORE.out.reads, settings.chunk_reads.toString().toInteger(), sourceDigest('split'))
     def founders = FOUNDERS(given.fastq.map { meta, _paths -> meta.strain }, files, settings)
     def pieces = SPLIT_READS.out.pieces
         .combine(founders.sets)
@@ -34,7 +35,7 @@ workflow COUNTS {
         .mix(given.bam)
         .combine(founders.panel.map { panel -> [panel] })
         .map { meta, bams, panel -> [meta, bams, meta.founders ? panel : []] }
-    CALL(alignments, fasta, files.map { named -> flags(callOptions(named.genome, settings)) })
+    CALL(alignments, fasta, files.map { named -> flags(callOptions(named.genome, settings)) }, sourceDigest('call'))
 
     def counted = CALL.out.counts
         .map { meta, store -> [meta + [format: ''], store] }
@@ -44,7 +45,7 @@ workflow COUNTS {
         .map { all -> [all] }
         .combine(runs.map { meta, _paths -> meta }.toList().map { expected -> [expected] })
         .flatMap { all, expected -> inBatches(all, expected) }
-    SUM_COUNTS(batches, fasta, files.map { named -> named.genome })
+    SUM_COUNTS(batches, fasta, files.map { named -> named.genome }, sourceDigest('counts'))
 
     counts = SUM_COUNTS.out.counts.flatten()
     logs = TRIM_GALORE.out.logs.mix(SPLIT_READS.out.logs, aligned.logs)

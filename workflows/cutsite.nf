@@ -2,6 +2,7 @@
 
 include { CUTSITE_ALIGN } from '../modules/cutsite_align'
 include { CUTSITE_INDEX } from '../modules/cutsite_index'
+include { sourceDigest } from './utils/digests'
 include { enabled ; flags } from './utils/shell'
 
 workflow CUTSITE {
@@ -29,12 +30,14 @@ workflow CUTSITE {
     CUTSITE_INDEX(
         needed.unindexed.map { kind, named, folder -> [kind, named.fasta, kind == 'founders' ? folder : []] },
         flags(enzyme: settings.enzyme),
+        sourceDigest('index'),
     )
     def indexes = CUTSITE_INDEX.out.index.mix(needed.ready.map { kind, named, _folder -> [kind, named.cutsite_index] })
     CUTSITE_ALIGN(
         keyed.combine(indexes, by: 0).map { _kind, meta, reads, index -> [meta, reads, index] },
         files.map { named -> named.fasta },
         flags(enzyme: settings.enzyme, rescue: enabled(settings.rescue)),
+        sourceDigest('align'),
     )
 
     def unanchored = CUTSITE_ALIGN.out.bam

@@ -3,6 +3,7 @@
 include { FOUNDER_PANEL } from '../modules/founder_panel'
 include { FOUNDER_VARIANTS } from '../modules/founder_variants'
 include { G2GTOOLS } from '../modules/g2gtools'
+include { sourceDigest } from './utils/digests'
 include { flags } from './utils/shell'
 
 workflow FOUNDERS {
@@ -18,6 +19,7 @@ workflow FOUNDERS {
         files.map { named -> [named.founder_genomes, named.founder_vcf].collectMany { given -> given instanceof List ? given : [given] } },
         fasta,
         flags(founders: settings.founders),
+        sourceDigest('founders'),
     )
     def plan = FOUNDER_VARIANTS.out.plan.map { json -> new groovy.json.JsonSlurper().parseText(json.getText('UTF-8')) }
     G2GTOOLS(
@@ -29,7 +31,7 @@ workflow FOUNDERS {
         .combine(files)
         .flatMap { chosen, named -> chosen.ready.collect { founder, names -> [founder] + names.collect { name -> named.founder_genomes.resolve(name) } } }
     def built = G2GTOOLS.out.genome.mix(ready)
-    FOUNDER_PANEL(built.flatMap { _founder, genome, vci -> [genome, vci] }.toSortedList { path -> path.name }.filter { all -> all }, fasta)
+    FOUNDER_PANEL(built.flatMap { _founder, genome, vci -> [genome, vci] }.toSortedList { path -> path.name }.filter { all -> all }, fasta, sourceDigest('founders'))
 
     sets = plan.toList().map { found ->
         def by_strain = found ? found[0].sets : [:]

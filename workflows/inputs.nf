@@ -5,6 +5,7 @@ include { CHECK_FILES } from '../modules/check_files'
 include { CHECK_SHEET } from '../modules/check_sheet'
 include { SIMULATE } from '../modules/simulate'
 include { columnProblems } from './utils/columns'
+include { sourceDigest } from './utils/digests'
 include { fileProblems ; locate ; parameterFiles ; pathProblems ; publishedClocks ; readableFiles } from './utils/files'
 include { parameterProblems ; stopOn } from './utils/parameters'
 include { platformProblems } from './utils/platform'
@@ -25,7 +26,7 @@ workflow INPUTS {
     }
 
     // With a simulated cohort, the file parameters name files of the simulation.
-    def folder = settings.simulate ? SIMULATE(settings.simulate).cohort : channel.value(launchDir)
+    def folder = settings.simulate ? SIMULATE(settings.simulate, sourceDigest('simulate')).cohort : channel.value(launchDir)
     def found = folder.map { start -> parameterFiles(start, settings) }
     def sheet = found.map { named ->
         if (!named.input || pathProblems(named.input, false)) {
@@ -34,8 +35,8 @@ workflow INPUTS {
         named.input
     }
     def usable = ['age_unit', 'workflow'].findAll { name -> !problems.any { problem -> problem.startsWith("--${name} ") } }
-    CHECK_SHEET(sheet, flags(usable.collectEntries { name -> [name, settings[name]] }))
-    CHECK_FILES(found.flatMap { named -> readableFiles(named, settings) })
+    CHECK_SHEET(sheet, flags(usable.collectEntries { name -> [name, settings[name]] }), sourceDigest('check'))
+    CHECK_FILES(found.flatMap { named -> readableFiles(named, settings) }, sourceDigest('check-files'))
 
     def checked = found
         .map { named -> [named] }

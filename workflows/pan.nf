@@ -6,6 +6,7 @@ include { PAN_PREDICT } from '../modules/pan_predict'
 include { PAN_SIGNAL } from '../modules/pan_signal'
 include { PAN_TRAIN } from '../modules/pan_train'
 include { PAN_TRAIN_PART } from '../modules/pan_train_part'
+include { sourceDigest } from './utils/digests'
 include { flags } from './utils/shell'
 
 workflow PAN {
@@ -51,17 +52,18 @@ workflow TRAIN_PAN {
         files.map { named -> named.human_gtf },
         files.map { named -> named.orthologs },
         flags(settings.subMap('genome', 'human_genome')),
+        sourceDigest('pan'),
     )
-    def genes = PAN_JOIN(PAN_SIGNAL.out.genes.toSortedList { batch -> batch.name })
+    def genes = PAN_JOIN(PAN_SIGNAL.out.genes.toSortedList { batch -> batch.name }, sourceDigest('pan'))
 
     def inclusion = [min_tissue_profiles: settings.pan_min_tissue_profiles, seed: settings.seed]
-    def associations = PAN_ASSOCIATE(genes, cohort, files.map { named -> named.gene_sets }, flags(inclusion + [allow_untested: true]))
+    def associations = PAN_ASSOCIATE(genes, cohort, files.map { named -> named.gene_sets }, flags(inclusion + [allow_untested: true]), sourceDigest('pan'))
 
     def choices = [normalisation: settings.pan_normalisation, folds: settings.pan_folds, scaling_repeats: settings.pan_scaling_repeats]
     def options = flags(inclusion + choices + [allow_untrained: true])
     def count = settings.pan_parts.toString().toInteger()
-    def parts = PAN_TRAIN_PART(channel.fromList((1..count).collect { part -> [part, count] }), genes, cohort, options)
-    def clocks = PAN_TRAIN(parts.toSortedList { part -> part.name }, genes, cohort, options)
+    def parts = PAN_TRAIN_PART(channel.fromList((1..count).collect { part -> [part, count] }), genes, cohort, options, sourceDigest('pan'))
+    def clocks = PAN_TRAIN(parts.toSortedList { part -> part.name }, genes, cohort, options, sourceDigest('pan'))
 
     emit:
     associations.mix(clocks)
@@ -78,7 +80,7 @@ workflow APPLY_PAN {
     def options = flags(settings.subMap('genome', 'human_genome'))
 
     emit:
-    PAN_PREDICT(profiles.map { all -> staged(all) }, cohort, files.map { named -> named.clocks }, options)
+    PAN_PREDICT(profiles.map { all -> staged(all) }, cohort, files.map { named -> named.clocks }, options, sourceDigest('pan'))
 }
 
 // [the sample of each peak file, the peak files, the counts stores]

@@ -4,6 +4,7 @@ include { MULTIQC } from '../modules/multiqc'
 include { QC } from '../modules/qc'
 include { REPORT } from '../modules/report'
 include { RUN_INFO } from '../modules/run_info'
+include { sourceDigest } from './utils/digests'
 include { flags } from './utils/shell'
 
 workflow REPORTS {
@@ -19,7 +20,7 @@ workflow REPORTS {
 
     main:
     def all_logs = logs.flatten().toSortedList { log_file -> log_file.name }
-    def qc = QC(cohort, counts, all_logs, human_genome.map { build -> flags(genome: settings.genome, human_genome: build) })
+    def qc = QC(cohort, counts, all_logs, human_genome.map { build -> flags(genome: settings.genome, human_genome: build) }, sourceDigest('qc'))
     MULTIQC(all_logs.filter { found -> found }, qc)
 
     def versions = channel
@@ -31,5 +32,5 @@ workflow REPORTS {
     def info = RUN_INFO(cohort, versions, parameters)
 
     emit:
-    REPORT(folders.toSortedList { folder -> folder.name }, gwas.toSortedList { table -> table.name }, pan.toSortedList { item -> item.name }, qc, info)
+    REPORT(folders.toSortedList { folder -> folder.name }, gwas.toSortedList { table -> table.name }, pan.toSortedList { item -> item.name }, qc, info, sourceDigest('report'))
 }
