@@ -50,4 +50,10 @@ OutFolder = Annotated[Path, typer.Option(help="Folder to write.", file_okay=Fals
 OutFile = Annotated[Path, typer.Option(help="File to write.", dir_okay=False)]
 SheetArgument = Annotated[Path, file_argument("Sample sheet: CSV, TSV or xlsx.", "SHEET")]
 SheetOption = Annotated[Path, file_option("Sample sheet: CSV, TSV or xlsx.", "--samples")]
+PartOption = Annotated[
+    str | None, typer.Option(metavar="I/N", help="Run only this share of the validation.")
+]
+GatherOption = Annotated[
+    list[Path] | None, file_option("Finish from the parts in this folder. May be repeated.")
+]
 Fasta = Annotated[Path | None, file_option("Reference genome.")]

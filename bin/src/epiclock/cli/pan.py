@@ -10,8 +10,10 @@ import typer
 
 from epiclock.cli.options import (
     AgeUnit,
+    GatherOption,
     OutFile,
     OutFolder,
+    PartOption,
     Seed,
     SheetArgument,
     SheetOption,
@@ -205,12 +207,8 @@ def train(
     ] = Settings.scaling_step,
     min_tissue_profiles: MinTissue = Inclusion.min_tissue_profiles,
     gestation: Gestation = True,
-    part: Annotated[
-        str | None, typer.Option(metavar="I/N", help="Run only this share of the validation.")
-    ] = None,
-    gather: Annotated[
-        list[Path] | None, file_option("Finish from the parts in this folder. May be repeated.")
-    ] = None,
+    part: PartOption = None,
+    gather: GatherOption = None,
     allow_untrained: Annotated[
         bool,
         typer.Option(

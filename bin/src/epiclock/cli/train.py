@@ -7,7 +7,9 @@ import typer
 
 from epiclock.cli.options import (
     AgeUnit,
+    GatherOption,
     OutFolder,
+    PartOption,
     Seed,
     SheetOption,
     Threads,
@@ -51,12 +53,8 @@ def command(
     penalty: Annotated[
         str, typer.Option(help="`min`, the least inner error, or `1se`, a standard error more.")
     ] = "min",
-    part: Annotated[
-        str | None, typer.Option(metavar="I/N", help="Run only this share of the validation.")
-    ] = None,
-    gather: Annotated[
-        list[Path] | None, file_option("Finish from the parts in this folder. May be repeated.")
-    ] = None,
+    part: PartOption = None,
+    gather: GatherOption = None,
     allow_untrained: Annotated[
         bool,
         typer.Option(
